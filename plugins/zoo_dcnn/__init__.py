@@ -1,0 +1,22 @@
+"""The DCNN of Tong et al. 2023. The paper draws its layers in a figure, so ours is a reconstruction."""
+
+from dataclasses import dataclass
+
+import zoo
+from zoo import Count, Share, param
+
+
+@dataclass
+class DcnnParams(zoo.ImageTraining):
+    """A small convolutional network, after Tong et al. 2023."""
+
+    epochs: Count = 30
+    width: Count = param(16, "channels of the first layer; later ones have up to eight times that")
+    dense: int = param(0, "units of a dense layer before the output; the paper has 1000")
+    dropout: Share = param(0.1, "before the output")
+
+
+@zoo.hookimpl
+def register_components(register: zoo.Register) -> None:
+    register.estimator("dcnn", "zoo_dcnn.network:Dcnn", DcnnParams)
+    register.classifier("dcnn", "zoo_dcnn.network:Dcnn", DcnnParams)

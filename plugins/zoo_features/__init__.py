@@ -1,0 +1,60 @@
+"""General feature sources: images, table columns, position, ring statistics and history."""
+
+from dataclasses import dataclass
+
+import zoo
+from zoo import Count, Positive, param
+
+
+@dataclass
+class ImageParams:
+    """A square view of each frame, centred on the storm."""
+
+    pixels: Count = param(128, "side of the view")
+    width_km: Positive = param(800.0, "how much of the storm it spans")
+    channels: list[str] = param(["ir"], "ir, and wv where the source has water vapour")
+    magnify: Positive = param(1.0, "above 1, a disc with its core drawn this much larger")
+
+
+@dataclass
+class ColumnsParams:
+    """Columns of the data set's table. A label is refused."""
+
+    names: list[str]
+
+
+@dataclass
+class PositionParams:
+    """Latitude, longitude, time of year, local time, nearby land and motion."""
+
+    motion: bool = param(True, "include the motion since about six hours earlier")
+
+
+@dataclass
+class RingsParams:
+    """Mean, spread, extremes and low wavenumbers of temperature, ring by ring."""
+
+    edges_km: list[float] = param(
+        [0, 10, 20, 30, 40, 55, 70, 90, 110, 135, 165, 200, 250, 310, 380, 460], "ring boundaries"
+    )
+    wavenumbers: int = param(2, "azimuthal amplitudes from 1 to this")
+    channel: str = param("ir", "ir or wv")
+
+
+@dataclass
+class HistoryParams:
+    """Adds the causal history of its own `features`, in hours."""
+
+    columns: list[str] = param(["*"], "which columns, with wildcards")
+    means_hours: list[Positive] = param([6.0, 24.0], "exponential means with these time scales")
+    lags_hours: list[Positive] = param([], "the value this long ago, or else the oldest since")
+    max_hours: list[Positive] = param([], "the highest value over this long")
+
+
+@zoo.hookimpl
+def register_components(register: zoo.Register) -> None:
+    register.features("image", "zoo_features.plain:Image", ImageParams)
+    register.features("columns", "zoo_features.plain:Columns", ColumnsParams)
+    register.features("position", "zoo_features.position:Position", PositionParams)
+    register.features("rings", "zoo_features.rings:Rings", RingsParams)
+    register.features("history", "zoo_features.history:History", HistoryParams)

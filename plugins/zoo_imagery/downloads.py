@@ -1,0 +1,74 @@
+"""HURSAT-B1 is fetched. The other archives are behind terms or a login, so their steps are printed."""
+
+from collections.abc import Sequence
+
+import zoo
+
+
+class Hursat:
+    """HURSAT-B1 v06, 1978 to 2016, by season or storm."""
+
+    folder = "https://www.ncei.noaa.gov/data/hurricane-satellite-hursat-b1/archive/v06/"
+
+    def files(self, site: zoo.Download, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
+        # An IBTrACS identifier starts with its year.
+        seasons = seasons or sorted({int(storm[:4]) for storm in storms if storm[:4].isdigit()})
+        if not seasons:
+            raise zoo.ZooError("say which seasons with --season, or give a storm's IBTrACS identifier")
+        found = [f"{y}/{name}" for y in seasons for name in site.listing(f"{y}/") if name.endswith(".tar.gz")]
+        for storm in storms:
+            if not any(f"_{storm.upper()}_" in name for name in found):
+                raise zoo.ZooError(zoo.unknown("storm", storm, [name.split("_")[-2] for name in found]))
+        return [name for name in found if not storms or any(f"_{s.upper()}_" in name for s in storms)]
+
+
+class DigitalTyphoon:
+    """The Digital Typhoon data set, 56 GB for the West Pacific (steps only).
+
+    1. Read the terms (CC BY 4.0) at https://agora.ex.nii.ac.jp/digital-typhoon/dataset/
+    2. Download and unpack the WP or AU archive.
+    3. Give its folder, which holds image/ and metadata/, to --data.
+    """
+
+
+class Tcir:
+    """TCIR, 2003 to 2017 (steps only).
+
+    1. Follow the links at https://www.csie.ntu.edu.tw/~htlin/program/TCIR/
+    2. Unpack the archives, and give the .h5 files to --data.
+    """
+
+
+class Nasa:
+    """The NASA IMPACT tropical storm wind competition (steps only).
+
+    1. Read the terms (CC BY 4.0) at https://source.coop/nasa/tropical-storm-competition
+    2. Download train/, test/ and the four CSV files into one folder.
+    3. Give that folder to --data.
+    """
+
+
+class Mergir:
+    """MERGIR, which needs an Earthdata login (steps only).
+
+    1. Register for NASA Earthdata, and authorise the GES DISC archive.
+    2. Download from https://data.gesdisc.earthdata.nasa.gov/data/MERGED_IR/GPM_MERGIR.1/
+    3. Give the .nc4 files to --data, with a best track as --track.
+    """
+
+
+class Kochi:
+    """Kochi University's images, for research and education only (steps only).
+
+    1. Read the terms at http://weather.is.kochi-u.ac.jp/archive-e.html; the site refuses robots.
+    2. Save each hour's IR1 .pgm.gz from /sat/GAME/, and its CAL.dat.gz from /sat/CAL/ beside it.
+    3. Give the folder to --data, with a best track as --track.
+    """
+
+
+class Primed:
+    """TC PRIMED (steps only).
+
+    1. Copy the storms you want from s3://noaa-nesdis-tcprimed-pds/v01r01/final/YEAR/BASIN/NUMBER/
+    2. Give the folder to --data.
+    """

@@ -1,0 +1,70 @@
+"""The NASA IMPACT tropical storm wind competition, in DrivenData's or torchgeo's layout."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import zoo
+
+log = logging.getLogger(f"zoo.{__name__}")
+
+SPLITS = {"train": "training_set", "test": "test_set"}
+OCEANS = {1: "EP", 2: "AL"}
+# Measured against HURSAT and ADT, not published: a 10-degree box, and linear in kelvin.
+BOX_KM, USUAL_LATITUDE = 10 * zoo.geography.KM_PER_DEGREE, 18
+LEVELS = (299.6 - 0.461 * np.arange(256)).astype(np.float32)
+
+
+class Nasa:
+    def recognises(self, path: Path, head: bytes) -> bool:
+        return not head and any((path / f"{stem}_features.csv").is_file() for stem in SPLITS.values())
+
+    def read(self, paths: Sequence[Path]) -> zoo.Source:
+        table = pd.concat(map(_folder, paths), ignore_index=True)
+        return zoo.Source(table, wind=zoo.WindStandard("NHC", 1))
+
+
+def _folder(folder: Path) -> pd.DataFrame:
+    present = [split for split, stem in SPLITS.items() if (folder / f"{stem}_features.csv").is_file()]
+    table = pd.concat([_split(folder, split) for split in present], ignore_index=True)
+    continued = (table["split"] == "test") & table["storm_id"].isin(table["storm_id"][table["split"] == "train"])
+    if continued.any():
+        count = table["storm_id"][continued].nunique()
+        log.warning("%d test storms continue training storms, so they are trained on, not tested", count)
+        table.loc[continued, "split"] = "train"
+    start = pd.Series(pd.Timestamp(0), table.index)
+    if (folder / "storms.csv").is_file():
+        storms = zoo.tables.read_table(folder / "storms.csv", ["storm_id"]).set_index("storm_id")
+        storms = storms.reindex(columns=["start_utc", "atcf_id"]).reindex(table["storm_id"])
+        start = pd.Series(pd.to_datetime(storms["start_utc"]).to_numpy()).fillna(start)
+        table["alias"] = storms["atcf_id"].to_numpy()
+    table["time"] = zoo.to_seconds(start + pd.to_timedelta(table.pop("relative_time"), "s"))
+    scales = [(LEVELS, "")] * len(table)
+    if (folder / "calibration.csv").is_file():
+        scales = [each or (LEVELS, "") for each in zoo.pictures.calibrations(folder / "calibration.csv", table["time"])]
+    table["picture"] = [
+        zoo.pictures.centred_picture(f"{folder}/{name}", levels, _pixel_km, tag)
+        for name, (levels, tag) in zip(table["image"], scales, strict=True)
+    ]
+    return table if "test" in present else table.drop(columns="split")
+
+
+def _split(folder: Path, split: str) -> pd.DataFrame:
+    features, labels = (folder / f"{SPLITS[split]}_{part}.csv" for part in ("features", "labels"))
+    table = zoo.tables.read_table(features, ["image_id", "storm_id", "relative_time"], ["relative_time"])
+    if labels.is_file():
+        winds = zoo.tables.read_table(labels, ["image_id", "wind_speed"], ["wind_speed"])
+        zoo.tables.refuse_rows(labels, winds["image_id"].duplicated(), "repeats an image")
+        wind = table["image_id"].map(winds.set_index("image_id")["wind_speed"])
+        table["wind_kt"] = wind.where(wind.between(1, zoo.wind.MAX_WIND_KT))
+    if "ocean" in table:
+        table["basin"] = table.pop("ocean").map(OCEANS)
+    return table.assign(split=split, image=f"{split}/" + table["image_id"] + ".jpg").drop(columns="image_id")
+
+
+def _pixel_km(shape: tuple[int, ...], lat: float) -> tuple[float, float]:
+    narrowing = float(np.cos(np.radians(USUAL_LATITUDE if np.isnan(lat) else lat)))
+    return BOX_KM / shape[0], BOX_KM * narrowing / shape[1]

@@ -1,0 +1,67 @@
+"""Calibrated intervals from the errors of held-out estimates.
+
+Errors are divided by a fitted scale, which depends on the wind, on how little history there is,
+and on the strategy's own `sd_kt` if it has one. Quantiles of what remains are taken among
+estimates of like strength, because errors are skewed at both ends of the scale.
+"""
+
+import numpy as np
+import pandas as pd
+
+import zoo
+from zoo import Array
+from zoo_smoothing import IntervalParams
+
+LEVELS = np.arange(1, 100) / 100
+KNOTS = 6
+SHORT_HISTORY_HOURS = 8
+
+
+class Interval(IntervalParams):
+    def fit(self, x: zoo.Sequences, y: Array, context: zoo.Context) -> None:
+        from scipy.optimize import minimize
+
+        known = ~np.isnan(y)
+        wind, error = x.wind[known], (y - x.wind)[known]
+        self.knots = np.linspace(wind.min(), max(np.quantile(wind, 0.98), wind.min() + 1), KNOTS)
+        self.has_spread = "sd_kt" in x.earlier
+        design, start = self._design(x)[known], np.log(np.abs(error).mean() + 0.1)
+
+        def cost(weights: Array) -> float:  # Laplace likelihood, and a pull towards one scale
+            log_scale = design @ weights
+            misfit = np.mean(log_scale + (np.abs(error) + 0.1) * np.exp(-log_scale))
+            return float(misfit + 0.01 * np.square(np.diff(weights[:KNOTS])).sum())
+
+        extras = design.shape[1] - KNOTS
+        bounds = [(None, None)] * KNOTS + [(0, 2)] * extras
+        self.weights = minimize(cost, [start] * KNOTS + [0.1] * extras, bounds=bounds).x
+        scaled = np.sort(ratio := error / np.exp(design @ self.weights))
+        distance = (wind[np.argsort(ratio)] - self.knots[:, None]) / self.bandwidth_kt
+        weight = np.exp(-np.square(distance) / 2) + 1e-3
+        shares = (weight.cumsum(axis=1) - weight / 2) / weight.sum(axis=1, keepdims=True)
+        self.quantiles = np.array([np.interp(LEVELS, share, scaled) for share in shares])
+        self.categories = x.standard.categories
+
+    def predict(self, x: zoo.Sequences) -> pd.DataFrame:
+        wind, design = x.wind, self._design(x)
+        scale = np.exp(design @ self.weights)[:, None]
+        quantiles = np.maximum(wind[:, None] + scale * (design[:, :KNOTS] @ self.quantiles), 0)
+        columns = {
+            "estimate_kt": wind,
+            "low_kt": np.minimum(quantiles[:, 4], wind),
+            "high_kt": np.maximum(quantiles[:, 94], wind),
+            **{f"q{level}_kt": quantiles[:, level - 1] for level in range(10, 100, 10)},
+        }
+        edges = np.array([-np.inf, *list(self.categories.values())[1:], np.inf]) - 0.5
+        below = np.stack([(quantiles < edge).mean(axis=1) for edge in edges])
+        chances = zip(self.categories, np.diff(below, axis=0), strict=True)
+        return pd.DataFrame(columns | {f"p_{name.lower()}": chance for name, chance in chances})
+
+    def _design(self, x: zoo.Sequences) -> Array:
+        timeline = zoo.Timeline(x.storm, x.hours)
+        history = timeline.hours - timeline.hours[timeline.window_start(48)]
+        columns = [np.interp(x.wind, self.knots, row) for row in np.eye(KNOTS)]
+        columns.append(np.exp(-history / SHORT_HISTORY_HOURS))
+        if self.has_spread:
+            columns.append(np.log(x.earlier["sd_kt"].to_numpy() / 8))
+        return np.column_stack(columns)

@@ -1,0 +1,51 @@
+"""LightGBM, saved as its own text format."""
+
+import functools
+import sys
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+import zoo
+from zoo import Array
+from zoo_tabular import LightGbmParams
+from zoo_tabular.simple import numeric_names
+
+# On macOS, LightGBM's OpenMP threads can crash a process that has also loaded torch's.
+THREADS = 1 if sys.platform == "darwin" else 0
+DEFAULTS = {
+    "feature_fraction": 0.3,
+    "bagging_fraction": 0.7,
+    "bagging_freq": 1,
+    "min_data_in_leaf": 20,
+    "max_bin": 63,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": THREADS,
+    "verbosity": -1,
+}
+
+
+class LightGbm(LightGbmParams):
+    def fit(self, x: zoo.Features, y: Array, context: zoo.Context) -> None:
+        self.names = numeric_names(x)
+        settings: dict[str, Any] = DEFAULTS | {"seed": context.seed, "num_leaves": self.leaves}
+        if len(self.names) < 10:
+            settings["feature_fraction"] = 1
+        if context.classes:
+            settings |= {"objective": "multiclass", "num_class": context.classes}
+        settings |= {"learning_rate": self.learning_rate} | self.options
+        try:
+            booster = lightgbm.train(settings, lightgbm.Dataset(x.matrix(self.names), y), self.trees)
+        except lightgbm.basic.LightGBMError as error:
+            raise zoo.ZooError(f"LightGBM: {error}") from error
+        self.text = booster.model_to_string()
+
+    def predict(self, x: zoo.Features) -> Array:
+        return np.asarray(_booster(self.text).predict(x.matrix(self.names), num_threads=THREADS))
+
+
+@functools.lru_cache(maxsize=32)
+def _booster(text: str) -> Any:
+    return lightgbm.Booster(model_str=text)

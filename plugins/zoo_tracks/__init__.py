@@ -1,0 +1,26 @@
+"""Readers of best tracks, ATCF decks and plain tables, and where to download best tracks."""
+
+from dataclasses import dataclass
+
+import zoo
+from zoo import param
+
+
+@dataclass
+class IbtracsParams:
+    """IBTrACS v4, as CSV or netCDF."""
+
+    agency: str = param("usa", "whose winds to take; each agency has its own averaging period")
+
+
+@zoo.hookimpl
+def register_components(register: zoo.Register) -> None:
+    register.reader("jma", "zoo_tracks.asian:Jma")
+    register.reader("cma", "zoo_tracks.asian:Cma")
+    register.reader("hurdat2", "zoo_tracks.hurdat:Hurdat2")
+    register.reader("ibtracs", "zoo_tracks.ibtracs:Ibtracs", IbtracsParams)
+    register.reader("atcf", "zoo_tracks.atcf:Deck")
+    register.reader("f-deck", "zoo_tracks.fdeck:FDeck")
+    register.reader("table", "zoo_tracks.table:Table")
+    for name, cls in {"jma": "Jma", "hurdat2": "Hurdat2", "ibtracs": "Ibtracs", "jtwc": "Jtwc", "cma": "Cma"}.items():
+        register.download(name, f"zoo_tracks.downloads:{cls}")

@@ -1,0 +1,61 @@
+"""Where the agencies publish their best tracks."""
+
+import re
+from collections.abc import Sequence
+
+import zoo
+from zoo import Download
+
+
+class Jma:
+    """The JMA best track since 1951."""
+
+    folder = "https://www.jma.go.jp/jma/jma-eng/jma-center/rsmc-hp-pub-eg/Besttracks/"
+
+    def files(self, site: Download, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
+        return [f"bst{season}.txt" for season in seasons] or ["bst_all.zip"]
+
+
+class Hurdat2:
+    """The newest HURDAT2 editions, Atlantic and East Pacific."""
+
+    folder = "https://www.nhc.noaa.gov/data/hurdat/"
+
+    def files(self, site: Download, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
+        editions: dict[str, list[tuple[str, ...]]] = {}
+        for name in site.listing(""):
+            if found := re.fullmatch(r"hurdat2-(nepac-|atl-)?\d{4}-(\d{4})-(\d{4})\d*(\d\d)\.txt", name):
+                basin, last_season, month_and_day, year = found.groups()
+                editions.setdefault("EP" if basin == "nepac-" else "AL", []).append((last_season, year, month_and_day, name))
+        return [max(each)[-1] for each in editions.values()]
+
+
+class Ibtracs:
+    """IBTrACS v04r01 since 1980, or all of it if an earlier season is asked for."""
+
+    folder = (
+        "https://www.ncei.noaa.gov/data/international-best-track-archive-for-climate-stewardship"
+        "-ibtracs/v04r01/access/netcdf/"
+    )
+
+    def files(self, site: Download, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
+        return [f"IBTrACS.{'ALL' if min(seasons, default=1980) < 1980 else 'since1980'}.v04r01.nc"]
+
+
+class Jtwc:
+    """JTWC's b-decks of the West Pacific, Indian Ocean and southern hemisphere, by season."""
+
+    folder = "https://www.metoc.navy.mil/jtwc/products/best-tracks/"
+
+    def files(self, site: Download, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
+        if not seasons:
+            raise zoo.ZooError("say which seasons with --season")
+        return [f"{y}/{y}s-{basin}/{basin}{y}.zip" for y in seasons for basin in ("bwp", "bio", "bsh")]
+
+
+class Cma:
+    """The CMA best track (steps only).
+
+    1. Open https://tcdata.typhoon.org.cn/ and download CMABSTdata.rar.
+    2. Unpack it, and give a season's CH<year>BST.txt or the whole folder to --track.
+    """

@@ -1,0 +1,70 @@
+"""Commands that apply and verify fitted strategies."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import zoo
+from zoo.cli import shared
+
+AT_TERMINAL = ["storm_id", "time", "estimate_kt", "low_kt", "high_kt", "category", "best_track_kt",
+               "ci", "final_t", "raw_t", "scene", "mslp_hpa"]  # fmt: skip
+
+
+@click.command()
+@click.argument("model")
+@click.argument("inputs", nargs=-1, required=True)
+@shared.track
+@shared.agency
+@click.option("--format", "form", help="csv, json, netcdf or atcf; by default from the suffix of -o.")
+@click.option("-o", "--output", metavar="FILE", help="Write here instead of to standard output.")
+@click.option("--plot", is_flag=False, flag_value="estimates.png", metavar="[FILE]", help="Draw each storm.")
+@click.option("--averaging", "averaging_minutes", type=int, metavar="MINUTES", help="Winds wanted: 1 or 10.")
+@shared.convert
+@shared.settings
+@shared.registry
+@shared.device
+def estimate(model: str, inputs: tuple[str, ...], form: str | None, output: str | None, **options: Any) -> None:
+    """Apply MODEL (a shipped name, a folder, a run id or a models:/ URI) to INPUTS."""
+    from zoo.estimating import writer_for
+
+    writer_for(output, form, options["registry"])  # a wrong name should cost no waiting
+    if output and Path(output).exists() and any(Path(output).resolve() == Path(p).resolve() for p in inputs + options["track"]):
+        raise zoo.ZooError(f"{output} is one of the inputs, and would be overwritten")
+    table = zoo.estimate(model, inputs, **options)
+    if not output and sys.stdout.isatty() and form in (None, "netcdf"):
+        if form:
+            raise zoo.ZooError("netCDF is binary: name a file with -o")
+        minutes = table["averaging_minutes"].iloc[0]
+        click.echo(f"Knots, {f'{minutes}-minute' if minutes else 'unstated'} averaging. Research guidance only.")
+        note = table["reason"].where(table["reason"] != "", table["warning"])
+        shared.print_rows(table[[name for name in AT_TERMINAL if name in table]].assign(note=note))
+        return
+    content = zoo.write_estimates(table, output, form, options["registry"])
+    if not output:
+        click.echo(content, nl=False)
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@click.option("--track", multiple=True, required=True, metavar="FILE", help="The best track.")
+@click.option("--tolerance", "tolerance_minutes", type=click.FloatRange(0), default=90, show_default=True,
+              metavar="MINUTES", help="How far a fix may be from a case.")  # fmt: skip
+@click.option("--near-aircraft", "aircraft_hours", is_flag=False, flag_value=3.0, type=click.FloatRange(0),
+              metavar="[HOURS]", help="Keep only cases this near an aircraft fix (3 hours).")  # fmt: skip
+@click.option("--technique", "techniques", multiple=True, help="Score only these.")
+@shared.agency
+@shared.convert
+@shared.registry
+@shared.as_json
+def score(files: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Verify estimates (our CSV, an ADT listing, an f-deck) on the cases that they share."""
+    board = zoo.score(files, **options)
+    if not as_json:
+        click.echo(board.attrs["caption"])
+    shared.print_rows(board if as_json else board.dropna(axis=1, how="all"), as_json)
+
+
+COMMANDS: list[click.Command] = [estimate, score]

@@ -1,0 +1,55 @@
+"""Commands over the run history."""
+
+from typing import Any
+
+import click
+
+import zoo
+from zoo.cli import shared
+
+
+@click.command()
+@click.argument("pair", nargs=-1, metavar="[RUN RUN]")
+@click.option("--name", default="*", help="Strategies, with wildcards.")
+@click.option("--data", default="*", help="Data sets, with wildcards.")
+@click.option("--where", default="", help="An MLflow filter, such as 'metrics.test_rmse < 9'.")
+@click.option("--sort", default="started", show_default=True, help="Or test_rmse, validation_rmse, name...")
+@click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="0 for all.")
+@shared.as_json
+def runs(pair: tuple[str, ...], as_json: bool, limit: int, **options: Any) -> None:
+    """List past runs, or show what differed between two."""
+    if len(pair) not in (0, 2):
+        raise click.UsageError("give two run ids to compare, or none")
+    table = zoo.compare_runs(*pair) if pair else zoo.runs(limit=limit or None, **options)
+    if table.empty:
+        click.echo("nothing differs" if pair else "no runs found", err=True)
+    shared.print_rows(table, as_json)
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=5000, show_default=True)
+@click.option("--browser/--no-browser", default=True, help="Open a browser.")
+def ui(port: int, browser: bool) -> None:
+    """Open the MLflow UI on this machine's loopback address."""
+    zoo.ui(port, browser)
+
+
+@click.command()
+@click.argument("runs", nargs=-1, required=True)
+@click.option("-o", "--out", default="report.html", show_default=True, help="A page or a folder.")
+@shared.figures
+def report(runs: tuple[str, ...], out: str, figures: str | None) -> None:
+    """Write a page that compares RUNS, given as ids or result folders."""
+    click.echo(zoo.report(runs, out, figures))
+
+
+@click.command()
+@click.argument("run")
+@click.argument("name")
+@click.option("--alias", default="champion", show_default=True)
+def promote(run: str, name: str, alias: str) -> None:
+    """Register RUN's model as a new version of NAME, and print its URI."""
+    click.echo(zoo.promote(run, name, alias))
+
+
+COMMANDS: list[click.Command] = [runs, ui, report, promote]

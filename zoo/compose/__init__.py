@@ -1,0 +1,1 @@
+"""Turns strategies into one graph of steps, fits each step once, and applies them."""

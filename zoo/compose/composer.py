@@ -1,0 +1,223 @@
+"""Fits a graph on a data set. Each fit and each output is cached under its key."""
+
+import logging
+import shutil
+import time
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from filelock import FileLock
+
+from zoo.compose.causality import Cuts, cut_records, uses_history
+from zoo.compose.engine import Engine, Excerpt, Output
+from zoo.compose.planner import Planner
+from zoo.compose.state import load_state, save_state
+from zoo.compose.steps import WHOLE, Step
+from zoo.data.dataset import Dataset
+from zoo.data.grid import Array
+from zoo.errors import ZooError
+from zoo.files import atomic, cache_folder, digest, read_json, write_json
+from zoo.interfaces import Context, Features
+from zoo.plugins import Catalogue
+from zoo.registry.nodes import Node
+
+log = logging.getLogger(__name__)
+
+RECORD = "fit.json"
+
+
+class Composer(Engine):
+    """Works on the usable rows of a data set whose splits are assigned."""
+
+    def __init__(
+        self, data: Dataset, catalogue: Catalogue, seed: int = 0, device: str = "auto"
+    ) -> None:
+        self.labelled, self.seed = data.take(data.usable_rows()), seed
+        super().__init__(self.labelled, catalogue, self._load, device, np.arange(len(self.labelled)))
+        self.planner = Planner(self.labelled, catalogue, seed, device, self.switch)
+        self.new_fits: list[str] = []
+        self.on_epoch: Callable[[Step, int, Mapping[str, float]], None] | None = None
+        self._has_history: dict[str, bool] = {}
+        self._models: dict[tuple[str, int], Any] = {}
+        self._failures: dict[str, Exception] = {}
+
+    def plan(self, node: Node) -> Step:
+        return self.planner.plan(node)
+
+    def folder(self, step: Step, fold: int) -> Path:
+        return cache_folder() / "fits" / f"{step.key}-{fold + 1}"
+
+    def is_fitted(self, step: Step, fold: int) -> bool:
+        return self.folder(step, fold).exists()
+
+    def records(self, step: Step) -> list[dict[str, Any]]:
+        """For each fit: its time, rows and learning curves."""
+        return [read_json(self.folder(step, fold) / RECORD) for fold in step.folds]
+
+    def check_inputs(self, steps: Iterable[Step]) -> None:
+        """Compute every feature that needs no fit, so that a mistake there costs no training."""
+        for step in steps:
+            for each in step.walk():
+                if each.kind == "features" and not any(below.folds for below in each.walk()):
+                    self.output(each)
+
+    def compute(self, step: Step) -> Output:
+        if step.key in self._failures:
+            raise self._failures[step.key]
+        try:
+            return self._cached_output(step)
+        except Exception as error:  # other strategies that share the step need not try again
+            self._failures[step.key] = error
+            raise
+
+    def _cached_output(self, step: Step) -> Output:
+        for each in step.inputs:
+            self.output(each)
+        for fold in step.folds:
+            self.fit(step, fold)
+        file = cache_folder() / "outputs" / f"{digest(step.key, self._rows_key)}.parquet"
+        if file.exists():
+            output = _read_output(file)
+            own_history = output.attrs.pop("history")
+        else:
+            output = self.outputs[step.key] = super().compute(step)
+            try:
+                own_history = uses_history(self, step)
+            finally:
+                del self.outputs[step.key]
+            if isinstance(output, pd.DataFrame):
+                stored = output.copy(deep=False)
+                stored.attrs = {"history": own_history}
+                with atomic(file) as draft:
+                    stored.to_parquet(draft, write_page_checksum=True)
+        self._has_history[step.key] = own_history or self._inputs_have_history(step)
+        return output
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of everything, labels and splits included."""
+        return self.labelled.fingerprint()
+
+    @cached_property
+    def _rows_key(self) -> str:
+        return self.data.fingerprint()
+
+    def _inputs_have_history(self, step: Step) -> bool:
+        return any(self._has_history[each.key] for each in step.inputs)
+
+    @cached_property
+    def _cuts(self) -> tuple[Cuts, Engine]:
+        known = np.flatnonzero(self.planner.known)
+        cuts = cut_records(self.labelled.take(known), self.seed)
+        cuts = Cuts(known[cuts.rows], cuts.storm, cuts.is_target)
+        return cuts, Excerpt(self, cuts.rows, lambda step: self._has_history[step.key], cuts.storm)
+
+    def fit(self, step: Step, fold: int) -> None:
+        folder = self.folder(step, fold)
+        if folder.exists():
+            folder.touch()  # so that pruning by age keeps it
+            return
+        for each in step.inputs:
+            self.output(each)
+        scratch = cache_folder() / "unfinished" / folder.name
+        scratch.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(scratch.with_suffix(".lock")):  # another run may be on the same fit
+            if not folder.exists():
+                scratch.mkdir(exist_ok=True)
+                self._fit(step, fold, folder, scratch)
+                shutil.rmtree(scratch)
+
+    def _fit(self, step: Step, fold: int, folder: Path, scratch: Path) -> None:
+        name = step.name
+        if fold != WHOLE:
+            name += f" fold {step.folds.index(fold) + 1}/{len(step.folds)}"
+        x, y, validation = self._examples(step, fold)
+        curves: dict[int, dict[str, float]] = {}
+
+        def note(epoch: int, values: Mapping[str, float]) -> None:
+            curves.setdefault(epoch, {"epoch": epoch}).update({k: float(v) for k, v in values.items()})
+            if self.on_epoch:
+                self.on_epoch(step, epoch, values)
+
+        classes = len(step.at_kt) + 1 if step.at_kt else None
+        seed = self.seed + 1000 * (fold + 1)
+        context = Context(name, seed, self._cadence_hours, classes, validation, scratch, note)
+        component = self.catalogue.get(step.kind, step.use).build(step.params)
+        started = time.perf_counter()
+        try:
+            component.fit(x, y, context)
+        except ZooError as error:
+            raise ZooError(f"{name}: {error}") from error
+        record = {
+            "name": name,
+            "seconds": round(time.perf_counter() - started, 2),
+            "rows": int((~np.isnan(y)).sum()),
+            "device": getattr(component, "_trained_on", "cpu"),
+            "curves": list(curves.values()),
+        }
+        with atomic(folder) as draft:
+            save_state(component, draft)
+            write_json(draft / RECORD, record)
+        self.new_fits.append(name)
+        level = logging.INFO if record["seconds"] > 1 or fold == step.folds[-1] else logging.DEBUG
+        log.log(level, "fitted %s on %s rows in %.0f s", name, record["rows"], record["seconds"])
+
+    @cached_property
+    def _cadence_hours(self) -> float:
+        return self.labelled.take(np.flatnonzero(self.planner.known)).cadence_hours
+
+    def _examples(
+        self, step: Step, fold: int
+    ) -> tuple[Features, Array, tuple[Features, Array] | None]:
+        assert step.rows and step.rows.pool is not None
+        labels = self.labelled.winds
+        if step.at_kt:
+            labels = np.digitize(labels, step.at_kt)
+        pool = step.rows.pool
+        if step.rows.fold is not None:
+            pool = pool & (step.rows.fold != fold)
+
+        def chosen(engine: Engine, targets: Array) -> tuple[Features, Array]:
+            x, reasons = engine.inputs(step)
+            targets = targets & (reasons == "")
+            y = labels[engine.origin]
+            if step.kind == "smoother":  # the rest of those storms is their history
+                storm = engine.data.storm
+                rows = np.flatnonzero(np.isin(storm, storm[targets]) & (reasons == ""))
+                return x.take(rows), np.where(targets, y, np.nan)[rows]
+            return x.take(np.flatnonzero(targets)), y[targets]
+
+        if step.kind == "smoother" or self._inputs_have_history(step):
+            cuts, engine = self._cuts
+            x, y = chosen(engine, pool[cuts.rows] & cuts.is_target)
+        else:
+            x, y = chosen(self, pool)
+        if not len(x):
+            raise ZooError(f"{step.name}: none of its training rows has all of its inputs")
+        validation = None if step.rows.validation is None else chosen(self, step.rows.validation)
+        return x, y, validation if validation and len(validation[0]) else None
+
+    def _load(self, step: Step, fold: int) -> Any:
+        """Always from the saved files, so that a run estimates exactly as its saved model will."""
+        if (step.key, fold) not in self._models:
+            model = self.catalogue.get(step.kind, step.use).build(step.params)
+            try:
+                if step.folds:
+                    load_state(model, self.folder(step, fold))
+            except ZooError as error:
+                folder = self.folder(step, fold)
+                raise ZooError(f"{error}; delete the cached fit {folder} and run again") from error
+            self._models[step.key, fold] = model
+        return self._models[step.key, fold]
+
+
+def _read_output(file: Path) -> pd.DataFrame:
+    try:
+        file.touch()
+        return pd.read_parquet(file, page_checksum_verification=True)
+    except (OSError, ValueError) as error:
+        raise ZooError(f"the cached output {file} is damaged; delete it and run again") from error

@@ -1,0 +1,98 @@
+"""What a model has seen, so that input unlike it is marked, and land is refused if it saw none."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from zoo.compose.engine import Engine
+from zoo.compose.steps import Step
+from zoo.data.dataset import Dataset
+from zoo.data.frames import Frames
+from zoo.data.grid import Array
+from zoo.data.land import is_land, land_share
+
+MARGIN = 0.25  # "far outside" is beyond the training range by this share of its width
+SAMPLED_FRAMES = 1500
+OVER_LAND = "centre over land, and the model was fitted over sea only"
+
+
+@dataclass(frozen=True)
+class Domain:
+    storms: int = 0
+    basins: list[str] = field(default_factory=list)
+    sea_only: bool = False
+    ranges: dict[str, list[float]] = field(default_factory=dict)
+    required: list[str] = field(default_factory=list)  # features that were never missing
+
+    def review(self, engine: Engine, root: Step) -> tuple[Array, Array]:
+        """For each of the engine's rows, a reason to give no estimate and a warning, or ''."""
+        data = engine.data
+        reason, outside = np.full((2, len(data)), "", object)
+        if self.sea_only:
+            reason[inland(data)] = OVER_LAND
+        for name, values in _measures(engine, root, np.arange(len(data))).items() if self.ranges else ():
+            if name in self.required:
+                reason[np.isnan(values) & (reason == "")] = f"the model needs {name}, which is missing"
+            if name in self.ranges:
+                low, high = self.ranges[name]
+                far = np.abs(values - (low + high) / 2) > (0.5 + MARGIN) * (high - low) + 1e-6
+                outside[far & (outside == "")] = f"{name} far outside the training range"
+        basin = data.table["basin"]
+        unseen = (basin != "") & ~basin.isin(self.basins) & bool(self.basins)
+        warning = np.where(unseen, "basin " + basin + " not in training", "").astype(object)
+        return reason, warning + np.where((warning != "") & (outside != ""), "; ", "") + outside
+
+
+def inland(data: Dataset) -> Array:
+    """Over land, and clear of the coast, where land masks disagree with each other."""
+    lat, lon = data.column("lat"), data.column("lon")
+    found = is_land(lat, lon)
+    found[found] = land_share(lat[found], lon[found], 20) > 0.9
+    return found
+
+
+def observe_domain(engine: Engine, root: Step, data: Dataset, trained: Array) -> Domain:
+    rows = np.flatnonzero(trained)
+    if not len(rows):
+        return Domain()
+    seen = data.take(rows)
+    placed = ~np.isnan(seen.column("lat"))
+    measures = _measures(engine, root, rows, SAMPLED_FRAMES)
+    ranges = {
+        name: [float(np.nanmin(values)), float(np.nanmax(values))]
+        for name, values in measures.items()
+        if not np.isnan(values).all()
+    }
+    return Domain(
+        storms=seen.table["storm_id"].nunique(),
+        basins=sorted(set(seen.table["basin"].unique()) - {""}),
+        sea_only=bool(placed.mean() > 0.5 and inland(seen)[placed].mean() < 0.001),
+        ranges=ranges,
+        required=[name for name, values in measures.items() if not np.isnan(values).any()],
+    )
+
+
+def _measures(engine: Engine, root: Step, rows: Array, most: int | None = None) -> dict[str, Array]:
+    """What fitted steps take from the data: feature columns, and a summary of the pictures."""
+    measures: dict[str, Array] = {}
+    learners = [step for step in root.walk() if step.folds]
+    sources = {each.key: each for step in learners for each in step.features.values()}
+    for source in sources.values():
+        if any(each.kind != "features" for each in source.walk()):
+            continue
+        output = engine.output(source)
+        if isinstance(output, pd.DataFrame):
+            numbers = output.select_dtypes("number")
+            measures |= dict(zip(numbers, numbers.to_numpy(float)[rows].T, strict=True))
+        elif "mean temperature" not in measures:
+            measures |= _picture_summary(output.frames.take(rows[:: 1 + len(rows) // most] if most else rows))
+    return measures
+
+
+def _picture_summary(frames: Frames) -> dict[str, Array]:
+    rows, columns = (3 * index for index in np.nonzero(frames.grid.radius[::3, ::3] < 250))
+    ways = {"coldest pixel": np.nanmin, "mean temperature": np.nanmean, "warmest pixel": np.nanmax}
+    batches = (batch.at(rows, columns) for batch in frames.batches())
+    summaries = [[way(kelvin, axis=1) for way in ways.values()] for kelvin in batches]
+    return dict(zip(ways, np.hstack(summaries), strict=True))

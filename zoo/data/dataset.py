@@ -1,0 +1,132 @@
+"""A data set: one table of observations, sorted by storm and time, and their frames."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from zoo.data.frames import Frames
+from zoo.data.grid import Array
+from zoo.data.wind import WindStandard
+from zoo.errors import ZooError
+from zoo.files import digest
+
+SPLITS = ("train", "validation", "test")
+# Columns that come from the best track's intensity, whatever a data set says.
+ALWAYS_LABELS = frozenset(
+    {"wind_kt", "best_track_kt", "pressure_hpa", "category", "status", "grade"}
+)
+# Columns about the row, not the storm. Some archives put the wind in a file's name.
+BOOKKEEPING = frozenset({"split", "image", "reason"})
+
+
+@dataclass
+class Source:
+    """What a reader found.
+
+    `table` has `storm_id` and `time`, any of `lat`, `lon` and `wind_kt`, and for imagery a
+    `picture` column of `Picture` objects. Wide pictures have no storm yet. A `reason` marks a row
+    that can have no estimate, and `alias` gives a storm's identifier in another system.
+    """
+
+    table: pd.DataFrame
+    # A track has labels, a forecast has `issued` times, fixes hold only `references`.
+    kind: Literal["observations", "track", "forecast", "fixes"] = "observations"
+    wind: WindStandard | None = None  # of `wind_kt`
+    labels: tuple[str, ...] = ()
+    # Columns with a technique's estimates, each with its standard if that is known.
+    references: dict[str, WindStandard | None] = field(default_factory=dict)
+    min_wind_kt: float = 0
+
+
+@dataclass(frozen=True)
+class Dataset:
+    table: pd.DataFrame
+    frames: Frames | None = None
+    wind: WindStandard = field(default_factory=WindStandard)
+    name: str = "data"
+    labels: frozenset[str] = ALWAYS_LABELS
+    references: tuple[str, ...] = ()
+    min_wind_kt: float = 0
+    simulated: bool = False
+    split: Mapping[str, Any] = field(default_factory=dict)  # the rule, as in dataset.yaml
+    dropped: Mapping[str, int] = field(default_factory=dict)  # what is not in the table, by cause
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def storm(self) -> Array:
+        """An integer for each row's storm, counting up from 0."""
+        return np.asarray(pd.factorize(self.table["storm_id"])[0])
+
+    @cached_property
+    def hours(self) -> Array:
+        """Hours since 1970."""
+        return hours_of(self.table["time"])
+
+    @cached_property
+    def cadence_hours(self) -> float:
+        """The median time between a storm's rows, to the minute."""
+        steps = np.diff(self.hours)[np.diff(self.storm) == 0]
+        return max(round(float(np.median(steps)) * 60), 1) / 60 if len(steps) else 6.0
+
+    @property
+    def winds(self) -> Array:
+        """The labels to fit and score: NaN where there is none or it is below `min_wind_kt`."""
+        wind = self.column("wind_kt")
+        return np.where(wind >= self.min_wind_kt, wind, np.nan)
+
+    @property
+    def southern(self) -> Array:
+        """Storms turn the other way here. Without a position, a storm counts as northern."""
+        return self.column("lat") < 0
+
+    def column(self, name: str) -> Array:
+        """A numeric column, all NaN if the table lacks it."""
+        if name not in self.table:
+            return np.full(len(self), np.nan)
+        return np.array(self.table[name], dtype=float)
+
+    def pictures(self, *channels: str) -> Frames:
+        """The frames, or an error that says what is lacking."""
+        if self.frames is None:
+            raise ZooError(f"it needs pictures, and {self.name} has none")
+        for channel in set(channels) - set(self.frames.channels):
+            raise ZooError(f"the pictures of {self.name} have no '{channel}' channel")
+        return self.frames
+
+    def in_split(self, *splits: str) -> Array:
+        return np.array(self.table["split"].isin(splits))
+
+    def take(self, rows: Array) -> "Dataset":
+        return replace(
+            self,
+            table=self.table.iloc[rows].reset_index(drop=True),
+            frames=None if self.frames is None else self.frames.take(rows),
+        )
+
+    def usable_rows(self) -> Array:
+        return np.flatnonzero(self.table["reason"] == "")
+
+    def unlabelled(self) -> "Dataset":
+        """What feature sources may see."""
+        hidden = list(self.labels | BOOKKEEPING)
+        return replace(self, table=self.table.drop(columns=hidden, errors="ignore"))
+
+    def fingerprint(self) -> str:
+        """Of the content, wherever the files lie."""
+        table = self.table.drop(columns="image", errors="ignore").sort_index(axis=1)
+        return digest(
+            list(table.columns),
+            pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes(),
+            self.frames and [repr(self.frames.grid), digest(self.frames.digests.tobytes())],
+            [self.wind.averaging_minutes, sorted(self.labels), self.min_wind_kt],
+        )
+
+
+def hours_of(times: pd.Series) -> Array:
+    return np.asarray(times.to_numpy("datetime64[s]").astype(np.int64) / 3600)

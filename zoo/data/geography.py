@@ -1,0 +1,43 @@
+"""Distances, bearings and basins on the sphere. Longitudes are east-positive."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+EARTH_RADIUS_KM = 6371.0
+KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180
+
+
+def wrap(lon: Any) -> Any:
+    """Longitudes in [-180, 180). Those already there are returned bit for bit."""
+    return lon - 360 * np.floor((lon + 180) / 360)
+
+
+def distance_km(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
+    north, east = np.radians(other_lat - lat), np.radians(other_lon - lon)
+    widths = np.cos(np.radians(lat)) * np.cos(np.radians(other_lat))
+    haversine = np.sin(north / 2) ** 2 + widths * np.sin(east / 2) ** 2
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
+
+
+def displace(lat: Any, lon: Any, east_km: Any, north_km: Any) -> tuple[Any, Any]:
+    """The end of a great-circle step. The longitude is not wrapped."""
+    arc, bearing = np.hypot(east_km, north_km) / EARTH_RADIUS_KM, np.arctan2(east_km, north_km)
+    sine, cosine = np.sin(np.radians(lat)), np.cos(np.radians(lat))
+    end_sine = sine * np.cos(arc) + cosine * np.sin(arc) * np.cos(bearing)
+    turn = np.arctan2(np.sin(bearing) * np.sin(arc) * cosine, np.cos(arc) - sine * end_sine)
+    return np.degrees(np.arcsin(end_sine)), lon + np.degrees(turn)
+
+
+def basin_of(lat: NDArray[Any], lon: NDArray[Any]) -> NDArray[Any]:
+    """AL, EP (with the central Pacific), WP, IO or SH; '' without a position."""
+    lon = wrap(lon)
+    # Central America parts the Atlantic from the East Pacific.
+    isthmus = np.interp(lon, [-100, -93, -86, -83, -78, -77], [18, 17, 13.5, 9.5, 8.8, 0])
+    pacific = (lon < -100) | ((lon < -77) & (lat < isthmus))
+    return np.select(
+        [np.isnan(lat + lon), lat < 0, lon >= 100, lon >= 35, pacific],
+        ["", "SH", "WP", "IO", "EP"],
+        "AL",
+    )

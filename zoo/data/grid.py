@@ -1,0 +1,188 @@
+"""The storm-centred grid, and the one path from any source's pixels onto it."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zoo.data.geography import KM_PER_DEGREE, displace, wrap
+from zoo.errors import ZooError
+
+Array = NDArray[Any]
+
+VALID_KELVIN = (150.0, 340.0)
+MAX_PIXELS = 64_000_000  # of one picture that has to be decoded whole
+OUTSIDE = "centre outside the image"
+
+
+class Unusable(Exception):
+    """One frame cannot be used. The message becomes its row's `reason`."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Square, north up, true in distance and bearing from the storm at its middle.
+
+    The default is Digital Typhoon's, so the largest public archive needs no resampling.
+    """
+
+    pixels: int = 256
+    km_per_pixel: float = 5.08
+
+    def __post_init__(self) -> None:
+        if not (16 <= self.pixels <= 1024 and self.km_per_pixel > 0):
+            raise ZooError("a grid has 16 to 1024 pixels a side, each larger than 0 km")
+
+    @functools.cached_property
+    def offsets(self) -> tuple[Array, Array]:
+        """Kilometres east and north of the centre, for every pixel."""
+        axis = (np.arange(self.pixels) - (self.pixels - 1) / 2) * self.km_per_pixel
+        east, north = np.meshgrid(axis.astype(np.float32), -axis.astype(np.float32))
+        return east, north
+
+    @functools.cached_property
+    def radius(self) -> Array:
+        return np.asarray(np.hypot(*self.offsets))
+
+
+@dataclass(frozen=True)
+class Target:
+    """A grid at one storm centre. A reader hands it pixels in the geometry that it has."""
+
+    grid: Grid
+    lat: float = np.nan
+    lon: float = np.nan
+
+    def lat_lon(self) -> tuple[Array, Array]:
+        return displace(self.lat, self.lon, *self.grid.offsets)
+
+    def from_centred(self, kelvin: Array, km_north: float, km_east: float | None = None) -> Array:
+        """From a north-up picture with the storm at its middle, given its pixel size."""
+        km_east = km_east or km_north
+        top, left = ((side - self.grid.pixels) / 2 for side in kelvin.shape)
+        aligned = min(top, left) >= 0 and top.is_integer() and left.is_integer()
+        if aligned and km_north == km_east == self.grid.km_per_pixel:
+            rows, columns = (slice(int(at), int(at) + self.grid.pixels) for at in (top, left))
+            return _masked(kelvin[rows, columns])
+        pixels = _centred_pixels(self.grid, kelvin.shape, km_north, km_east)
+        return self._sample(kelvin, *pixels, min(km_north, km_east))
+
+    def from_lat_lon(self, kelvin: Any, lats: Array, lons: Array) -> Array:
+        """From a (lat, lon) array with coordinates in either order; only a window is read."""
+        lons = np.unwrap(lons.astype(float), period=360)
+        step = abs(lons[-1] - lons[0]) / (len(lons) - 1)
+        is_global = np.ptp(lons) + 2 * step >= 360
+        lat, lon = self.lat_lon()
+        if is_global:  # repeat the columns on both sides, so that a window can span the seam
+            turn = 360 * np.sign(lons[-1] - lons[0])
+            period = int((np.abs(lons - lons[0]) < 360 - step / 4).sum())
+            lons = np.concatenate([lons[:period] + turn * lap for lap in (-1, 0, 1)])
+            kelvin = _Cyclic(kelvin, period)
+        lon = lon - self.lon + lons.mean() + wrap(self.lon - lons.mean())
+        km = KM_PER_DEGREE * abs(float(lats[-1] - lats[0])) / (len(lats) - 1)
+        return self.from_pixels(kelvin, _index(lat, lats), _index(lon, lons), km)
+
+    def from_swath(self, kelvin: Any, lats: Array, lons: Array) -> Array:
+        """From an array whose latitudes and longitudes are arrays of its own shape."""
+        from scipy.spatial import KDTree
+
+        def flat(lat: Array, lon: Array) -> Array:  # kilometres, near enough around the storm
+            east = wrap(lon - self.lon) * np.cos(np.radians(self.lat))
+            return np.stack([lat - self.lat, east], axis=-1) * KM_PER_DEGREE
+
+        points, wanted = flat(lats, lons), flat(*self.lat_lon())
+        near = (np.abs(points) < 1.3 * np.abs(wanted).max()).all(axis=-1)
+        near[-1], near[:, -1] = False, False  # these have no next pixel to measure a step by
+        if not near.any():
+            raise Unusable(OUTSIDE)
+        nearest = KDTree(points[near]).query(wanted)[1]
+        rows, columns = (index[nearest] for index in np.nonzero(near))
+        here = points[rows, columns]
+        steps = np.nan_to_num(np.stack([points[rows + 1, columns] - here, points[rows, columns + 1] - here], -1))
+        rest = (np.linalg.pinv(steps) @ (wanted - here)[..., None])[..., 0]
+        rest[(np.abs(rest) > 1.5).any(axis=-1)] = np.nan
+        km = float(np.median(np.linalg.norm(steps, axis=-2)))
+        return self.from_pixels(kelvin, rows + rest[..., 0], columns + rest[..., 1], km)
+
+    def from_pixels(self, kelvin: Any, rows: Array, columns: Array, km: float) -> Array:
+        """From any sliceable array, given each grid point's fractional row and column in it."""
+        height, width = kelvin.shape
+        inside = (rows >= 0) & (rows <= height - 1) & (columns >= 0) & (columns <= width - 1)
+        if not inside[self.grid.pixels // 2, self.grid.pixels // 2]:
+            raise Unusable(OUTSIDE)
+        top, left = (max(int(index[inside].min()) - 4, 0) for index in (rows, columns))
+        bottom = min(int(rows[inside].max()) + 6, height)
+        right = min(int(columns[inside].max()) + 6, width)
+        rows, columns = (
+            np.where(inside, index, -9).astype(np.float32) for index in (rows - top, columns - left)
+        )
+        return self._sample(np.asarray(kelvin[top:bottom, left:right]), rows, columns, km)
+
+    def _sample(self, kelvin: Array, rows: Array, columns: Array, km: float) -> Array:
+        import cv2
+
+        kelvin = _masked(kelvin)
+        ratio = self.grid.km_per_pixel / km
+        if ratio > 2:  # average much finer pixels, so that they do not alias
+            kelvin = _blur(kelvin, ratio)
+        return np.asarray(cv2.remap(kelvin, columns, rows, cv2.INTER_LINEAR, borderValue=np.nan))
+
+
+def _blur(kelvin: Array, ratio: float) -> Array:
+    import cv2
+
+    known = ~np.isnan(kelvin)
+    total, weight = (
+        cv2.GaussianBlur(layer, (0, 0), 0.3 * ratio)
+        for layer in (np.where(known, kelvin, 0), known.astype(np.float32))
+    )
+    return np.where(known, total / np.maximum(weight, 1e-6), np.nan)
+
+
+def _masked(values: Array) -> Array:
+    """Kelvin with fill values and dead lines as NaN. Other units are refused."""
+    kelvin = values.astype(np.float32, copy=False)
+    coldest, warmest = VALID_KELVIN
+    if kelvin.min() >= coldest and kelvin.max() <= warmest:
+        return kelvin
+    valid = (kelvin >= coldest) & (kelvin <= warmest)
+    other = kelvin[(kelvin > -98) & (kelvin < coldest)]
+    # Fill is one or two values; a spread of them is a field in other units.
+    if other.size > 0.05 * valid.sum() and len(np.unique(other[:: 1 + other.size // 4096])) > 8:
+        units = "Celsius" if other.min() < -1 else "radiance or counts"
+        raise ZooError(
+            f"values from {other.min():.1f} to {other.max():.1f} look like {units};"
+            " brightness temperature in kelvin is expected"
+        )
+    return np.where(valid, kelvin, np.nan)
+
+
+def _index(values: Array, axis: Array) -> Array:
+    order = slice(None, None, 1 if axis[-1] > axis[0] else -1)
+    return np.asarray(np.interp(values, axis[order], np.arange(len(axis))[order], np.nan, np.nan))
+
+
+@functools.lru_cache(maxsize=32)
+def _centred_pixels(
+    grid: Grid, shape: tuple[int, int], km_north: float, km_east: float
+) -> tuple[Array, Array]:
+    east, north = grid.offsets
+    rows, columns = (shape[0] - 1) / 2 - north / km_north, (shape[1] - 1) / 2 + east / km_east
+    return rows.astype(np.float32), columns.astype(np.float32)
+
+
+class _Cyclic:
+    """Three laps of a global array's columns, read on demand."""
+
+    def __init__(self, array: Any, period: int) -> None:
+        self.array, self.period, self.shape = array, period, (array.shape[0], 3 * period)
+
+    def __getitem__(self, window: tuple[slice, slice]) -> Array:
+        rows, columns = window
+        spans = [
+            (max(columns.start - start, 0), min(columns.stop - start, self.period))
+            for start in range(0, 3 * self.period, self.period)
+        ]
+        return np.hstack([np.asarray(self.array[rows, a:b]) for a, b in spans if a < b])

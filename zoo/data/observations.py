@@ -1,0 +1,172 @@
+"""Turns one descriptor's tables, files and tracks into a single labelled source."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from zoo.data.dataset import Source
+from zoo.data.descriptor import Descriptor, descriptor_at
+from zoo.data.discovery import read_files
+from zoo.data.grid import Array
+from zoo.data.pictures import calibrations, centred_picture
+from zoo.data.simulate import simulate
+from zoo.data.tables import plain_name, read_observations
+from zoo.data.tracks import LABELS, Tracks, attach, place_wide
+from zoo.data.wind import WindStandard, common_standard, for_comparison
+from zoo.errors import ZooError, listed, unknown
+from zoo.plugins import Catalogue
+
+log = logging.getLogger(__name__)
+
+MAX_NESTING = 8
+
+
+def observe(
+    descriptor: Descriptor, catalogue: Catalogue, dropped: Counter[str], depth: int = 0
+) -> Source:
+    if depth > MAX_NESTING:
+        raise ZooError(f"{descriptor.folder}: data sets include each other in a cycle")
+
+    def read(paths: list[Path]) -> list[Source]:
+        return read_files(paths, catalogue, {"agency": descriptor.agency}, dropped)
+
+    stated = WindStandard(**descriptor.wind) if descriptor.wind else None
+    sources, plain = [], []
+    if descriptor.table:
+        sources.append(_described_table(descriptor, descriptor.path(descriptor.table), stated))
+    if descriptor.simulate is not None:
+        sources.append(simulate(**descriptor.simulate))
+    for path in map(descriptor.path, descriptor.files):
+        if inner := descriptor_at(path):
+            sources.append(observe(inner, catalogue, dropped, depth + 1))
+        else:
+            plain.append(path)
+    sources += read(plain)
+
+    observed = [source for source in sources if source.kind == "observations"]
+    paths = [source for source in sources if source.kind in ("track", "forecast")]
+    paths = read_tracks([*map(descriptor.path, descriptor.tracks)], catalogue, descriptor.agency) + paths
+    if not observed:
+        observed, paths = [source for source in paths if source.kind == "track"], []
+    if paths:
+        tracks = Tracks(paths, stated, descriptor.convert)
+        observed = [_along(source, tracks, dropped) for source in observed]
+    if not observed or not any(len(source.table) for source in observed):
+        raise ZooError(f"found no observations{''.join(f'; {n} {why}' for why, n in dropped.items())}")
+    if any("storm_id" not in source.table for source in observed):
+        raise ZooError("these pictures are not centred on a storm: give a best track with --track")
+
+    source = _combine(observed, stated, descriptor.convert)
+    joined = [each for each in sources if each.kind == "fixes"]
+    for other in joined + [s for name in descriptor.join for s in read([descriptor.path(name)])]:
+        source = _join(source, other, descriptor)
+    return _with_declared(source, descriptor)
+
+
+def read_tracks(paths: list[Path], catalogue: Catalogue, agency: str | None) -> list[Source]:
+    sources = read_files(paths, catalogue, {"agency": agency})
+    for source in sources:
+        if source.kind == "fixes" or "picture" in source.table or not {"lat", "wind_kt"} & set(source.table):
+            raise ZooError(f"{listed(paths)}: this is not a best track")
+    return sources
+
+
+def _described_table(descriptor: Descriptor, path: Path, wind: WindStandard | None) -> Source:
+    table = read_observations(path, [plain_name(name) for name in descriptor.references])
+    if "image" not in table:
+        return Source(table, wind=wind)
+    if not (km := descriptor.km_per_pixel):
+        raise ZooError(f"{path} names pictures, so its dataset.yaml needs 'km_per_pixel'")
+    scales: Sequence[tuple[Array | None, str] | None] = [(None, "")] * len(table)
+    if descriptor.calibration:
+        scales = calibrations(descriptor.path(descriptor.calibration), table["time"])
+    names, folder = table["image"].fillna("").str.replace("\\", "/").tolist(), descriptor.folder
+    table["picture"] = [
+        centred_picture(folder / name, scale[0], lambda *_: (km, km), f"{scale[1]} {km}")
+        if name and scale
+        else None
+        for name, scale in zip(names, scales, strict=True)
+    ]
+    table["reason"] = ["" if scale else "no calibration for this date" for scale in scales]
+    return Source(table, wind=wind)
+
+
+def _along(source: Source, tracks: Tracks, dropped: Counter[str]) -> Source:
+    table = source.table.reset_index(drop=True)
+    if "storm_id" not in table:
+        placed = place_wide(table, tracks)
+        if lost := len(table) - placed.index.nunique():
+            dropped["no storm in the track at that time"] += lost
+        table = placed.reset_index(drop=True)
+    own_period = (source.wind or tracks.wind).averaging_minutes
+    if tracks.has_labels and own_period != tracks.wind.averaging_minutes:
+        table = table.drop(columns=list(LABELS), errors="ignore")
+    table, unmatched = attach(table, tracks)
+    if unmatched:
+        log.warning("no best track matches %s", listed(unmatched))
+    return replace(source, table=table, wind=tracks.wind if tracks.has_labels else source.wind)
+
+
+def _combine(sources: list[Source], stated: WindStandard | None, conversion: str | None) -> Source:
+    labelled = [s for s in sources if "wind_kt" in s.table and s.table["wind_kt"].notna().any()]
+    standards = [source.wind or WindStandard() for source in labelled]
+    if not (labelled or stated):
+        standards = [each for s in sources for each in [s.wind, *s.references.values()] if each][:1]
+    wind = common_standard(standards, stated, conversion)
+    tables, references = [], {}
+    for source in sources:
+        table = source.table.copy(deep=False)
+        if any(source is each for each in labelled):
+            own = table["wind_kt"].to_numpy(float)
+            table["wind_kt"] = for_comparison(own, source.wind, wind, conversion)
+        references |= {name: each or source.wind for name, each in source.references.items()}
+        tables.append(table)
+    return Source(
+        pd.concat(tables, ignore_index=True),
+        wind=wind,
+        labels=tuple(name for source in sources for name in source.labels),
+        references=references,
+        min_wind_kt=max(source.min_wind_kt for source in sources),
+    )
+
+
+def _join(source: Source, other: Source, descriptor: Descriptor) -> Source:
+    """Each row takes the other table's latest row at or before its own time."""
+    own = source.table
+    columns = list(other.references) if other.kind == "fixes" else list(other.table)
+    columns = [name for name in columns if name not in ("storm_id", "time", "lat", "lon", "alias")]
+    if taken := [name for name in columns if name in own]:
+        raise ZooError(f"join: the data set already has the column {listed(taken)}; rename it")
+    if not own["storm_id"].isin(other.table["storm_id"]).any():
+        raise ZooError(f"join: the table with {listed(columns)} has none of the data set's storms")
+    left, right = (
+        table.astype({"storm_id": object, "time": "datetime64[s]"}).sort_values("time", kind="stable")
+        for table in (own, other.table[["storm_id", "time", *columns]])
+    )
+    within = pd.Timedelta(seconds=round(3600 * descriptor.join_within_hours))
+    table = pd.merge_asof(left, right, on="time", by="storm_id", tolerance=within)
+    references, labels = source.references | other.references, source.labels + other.labels
+    return replace(source, table=table, references=references, labels=labels)
+
+
+def _with_declared(source: Source, descriptor: Descriptor) -> Source:
+    references = dict.fromkeys(map(plain_name, descriptor.references)) | source.references
+    for name in references:
+        if name not in source.table:
+            raise ZooError(f"references: {unknown('column', name, source.table.columns)}")
+        winds = pd.to_numeric(source.table[name]).to_numpy(float)
+        source.table[name] = np.where((winds > 0) & (winds < 999), winds, np.nan)
+    labels = [plain_name(name) for name in descriptor.labels]
+    if "wind_kt" in source.table:  # a misspelt label would leak
+        for name in set(labels) - set(source.table):
+            raise ZooError(f"labels: {unknown('column', name, source.table.columns)}")
+    if column := descriptor.split.get("column"):
+        if plain_name(column) in source.table:
+            source.table["split"] = source.table[plain_name(column)]
+    floor = source.min_wind_kt if descriptor.min_wind_kt is None else descriptor.min_wind_kt
+    return replace(source, labels=(*source.labels, *labels), references=references, min_wind_kt=floor)

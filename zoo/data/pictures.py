@@ -1,0 +1,106 @@
+"""Storm-centred picture files, and the calibration that turns their grey levels to kelvin."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from zoo.data.frames import Picture
+from zoo.data.grid import MAX_PIXELS, VALID_KELVIN, Array, Target, Unusable
+from zoo.data.tables import read_table, refuse_rows
+from zoo.errors import ZooError
+from zoo.files import digest
+
+# From a picture's shape and the storm's latitude, to its pixel size in km (north, east).
+PixelSize = Callable[[tuple[int, ...], float], tuple[float, float]]
+
+UNCALIBRATED = (
+    "an 8-bit picture has no temperatures: describe it in a dataset.yaml with 'calibration'"
+    " and 'km_per_pixel'"
+)
+
+
+def read_picture(path: Path | str | io.BytesIO, levels: Array | None) -> Array:
+    """Kelvin, through `levels` (the temperature of each grey), or from a floating-point file."""
+    import cv2
+
+    try:
+        with Image.open(path) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            if image.mode == "F":
+                return np.asarray(image)
+            if levels is None:
+                raise ZooError(UNCALIBRATED)
+            if image.mode.startswith("I"):
+                raise ZooError("a 16-bit picture cannot use a calibration of 256 grey levels")
+            grey = np.asarray(image if image.mode == "L" else _grey(image))
+    except Image.DecompressionBombError as error:
+        raise ZooError(f"the picture is larger than the limit of {MAX_PIXELS:,} pixels") from error
+    except (SyntaxError, ValueError) as error:  # how Pillow reports some damaged files
+        raise Unusable("unreadable picture: it cannot be decoded") from error
+    kelvin: Array = cv2.LUT(grey, levels)
+    _mask_flat_areas(grey, kelvin)
+    return kelvin
+
+
+def _grey(image: Image.Image) -> Image.Image:
+    colour = np.asarray(image.convert("RGB"))[::4, ::4].astype(int)
+    if (np.ptp(colour, axis=2) > 40).mean() > 0.05:
+        raise Unusable("a false-colour picture has no grey levels to calibrate")
+    return image.convert("L")
+
+
+def _mask_flat_areas(grey: Array, kelvin: Array) -> None:
+    """Pictures have no fill value: a dead scan line or a hole shows as pure black or white."""
+    import cv2
+
+    low, high, _, _ = cv2.minMaxLoc(grey)
+    if low > 0 and high < 255:
+        return
+    extreme = ((grey <= 2) | (grey >= 253)).view(np.uint8)
+    if extreme.sum() < grey.shape[1] * 0.9 or (low == high):
+        return
+    # Clear sea can saturate a picture's warm end, but cloud does not reach its cold end.
+    cold = extreme & (kelvin < 200)
+    kelvin[cv2.morphologyEx(cold, cv2.MORPH_OPEN, np.ones((9, 9), np.uint8)) > 0] = np.nan
+    across = np.ptp(grey, axis=1) <= 4
+    kelvin[across & (extreme.mean(axis=1) > 0.98)] = np.nan
+
+
+def centred_picture(path: Path | str, levels: Array | None, size: PixelSize, tag: str) -> Picture:
+    def cut(target: Target) -> dict[str, Array]:
+        kelvin = read_picture(path, levels)
+        return {"ir": target.from_centred(kelvin, *size(kelvin.shape, target.lat))}
+
+    return Picture(path, cut, tag)
+
+
+def grey_levels(grey: Array, kelvin: Array) -> Array:
+    """The temperature of each of 256 greys; NaN beyond the table's ends."""
+    order = np.argsort(grey)
+    return np.interp(np.arange(256), grey[order], kelvin[order], np.nan, np.nan).astype(np.float32)
+
+
+def calibrations(path: Path, times: pd.Series) -> list[tuple[Array, str] | None]:
+    """For each time, its grey levels and their fingerprint; None where no period covers it."""
+    table = read_table(path, ("grey", "kelvin"))
+    refuse_rows(path, ~table["grey"].between(0, 255), "has a grey outside 0 to 255")
+    if table.empty or not VALID_KELVIN[0] < table["kelvin"].median() < VALID_KELVIN[1]:
+        raise ZooError(f"{path}: these temperatures are not kelvin; for Celsius, add 273.15")
+    for name, unbounded in (("from", "1800-01-01"), ("until", "2200-01-01")):
+        bounds = table.get(name, pd.Series(pd.NaT, table.index, "datetime64[s]"))
+        table[name] = bounds.fillna(pd.Timestamp(unbounded))
+    refuse_rows(path, table.duplicated(["from", "until", "grey"]), "repeats a grey level")
+    found: list[tuple[Array, str] | None] = [None] * len(times)
+    for (start, end), period in table.groupby(["from", "until"]):
+        levels = grey_levels(period["grey"].to_numpy(), period["kelvin"].to_numpy())
+        entry = levels, digest(levels.tobytes())
+        for row in np.flatnonzero((times >= start) & (times < end)):
+            if found[row]:
+                raise ZooError(f"{path}: two periods both cover {times.iloc[row]}")
+            found[row] = entry
+    return found

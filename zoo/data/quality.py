@@ -1,0 +1,59 @@
+"""Decides whether a regridded frame can carry an estimate, and bridges its dead lines."""
+
+import functools
+
+import numpy as np
+
+from zoo.data.grid import Array, Grid, Unusable
+
+WIDEST_BRIDGE_KM = 26
+# (radius in km, the share of its pixels that may be missing, the reason beyond that)
+COVERAGE = (
+    (40, 0.05, "core missing"),
+    (150, 0.10, "core missing"),
+    (300, 0.25, "too little of the storm is in the picture"),
+)
+
+
+def screen(kelvin: Array, grid: Grid) -> Array:
+    """The frame with thin gaps bridged. Raises `Unusable` for one that would mislead."""
+    inner = kelvin[_window(grid)]
+    spread = inner.max() - inner.min()
+    if np.isnan(spread):
+        if np.isnan(inner[_disc(grid, 150)]).mean() > 0.4:  # too much to bridge
+            raise Unusable("core missing")
+        widest = max(int(WIDEST_BRIDGE_KM / grid.km_per_pixel), 1)
+        kelvin = _bridge(_bridge(kelvin, widest).T, widest).T
+        inner = kelvin[_window(grid)]
+        for radius, allowed, reason in COVERAGE:
+            if np.isnan(inner[_disc(grid, radius)]).mean() > allowed:
+                raise Unusable(reason)
+        spread = np.nanmax(inner) - np.nanmin(inner)
+    if spread < 2:
+        raise Unusable("blank picture")
+    return kelvin
+
+
+def _bridge(kelvin: Array, widest: int) -> Array:
+    """Interpolate down each column across gaps of at most `widest` pixels."""
+    missing, height = np.isnan(kelvin), len(kelvin)
+    row = np.arange(height)[:, None]
+    above = np.maximum.accumulate(np.where(missing, -height, row))
+    below = np.minimum.accumulate(np.where(missing, 2 * height, row)[::-1])[::-1]
+    rows, columns = np.nonzero(missing & (below - above <= widest + 1))
+    top, bottom = above[rows, columns], below[rows, columns]
+    share = (rows - top) / (bottom - top)
+    bridged = kelvin.copy()
+    bridged[rows, columns] = (1 - share) * kelvin[top, columns] + share * kelvin[bottom, columns]
+    return bridged
+
+
+@functools.cache
+def _window(grid: Grid) -> tuple[slice, slice]:
+    margin = max(int(grid.pixels / 2 - 330 / grid.km_per_pixel), 0)
+    return (slice(margin, grid.pixels - margin),) * 2
+
+
+@functools.cache
+def _disc(grid: Grid, radius_km: float) -> Array:
+    return grid.radius[_window(grid)] <= max(radius_km, grid.km_per_pixel)

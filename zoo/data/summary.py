@@ -1,0 +1,56 @@
+"""Describes a data set, and draws a contact sheet of it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from zoo.data.dataset import Dataset
+from zoo.files import store_folder
+from zoo.reporting.canvas import styled
+from zoo.reporting.frames import picture_format, save_figure, sheet
+
+SHEET_FRAMES, SHEET_COLUMNS, BIN_KT = 24, 6, 10
+
+
+def describe_data(data: Dataset, contact_sheet: str | Path | None = None) -> dict[str, Any]:
+    table, wind = data.table, data.column("wind_kt")
+    labelled = wind[~np.isnan(wind)]
+    counts = np.bincount((labelled // BIN_KT).astype(int))
+    first = int(labelled.min() // BIN_KT) if len(labelled) else 0
+    summary: dict[str, Any] = {
+        "name": data.name + " (simulated)" * data.simulated,
+        "storms": table["storm_id"].nunique(),
+        "rows": len(table),
+        "frames": len(data.usable_rows()) if data.frames else 0,
+        "labelled": len(labelled),
+        "period": f"{table['time'].min():%Y-%m-%d %H:%M} to {table['time'].max():%Y-%m-%d %H:%M} UTC",
+        "cadence_hours": round(data.cadence_hours, 2) if len(table) > data.storm.max() + 1 else None,
+        "wind": str(data.wind) if len(labelled) else "no labels",
+        "basins": table["basin"].replace("", "unknown").value_counts().to_dict(),
+        "dropped": dict(data.dropped),
+        "no_estimate": table["reason"][table["reason"] != ""].value_counts().to_dict(),
+        "intensity_kt": {
+            f"{BIN_KT * n}-{BIN_KT * (n + 1) - 1}": int(counts[n]) for n in range(first, len(counts))
+        },
+    }
+    if data.frames and len(data.usable_rows()):
+        grid = data.frames.grid
+        summary["grid"] = f"{grid.pixels} px of {grid.km_per_pixel:g} km ({', '.join(data.frames.channels)})"
+        file = Path(contact_sheet or store_folder() / "sheets" / f"{Path(data.name).name}.png")
+        _draw(data, file)
+        summary["contact_sheet"] = str(file)
+    return summary
+
+
+def _draw(data: Dataset, file: Path) -> None:
+    """Frames spread evenly from the weakest to the strongest."""
+    rows, wind = data.usable_rows(), data.column("wind_kt")
+    rows = rows[np.argsort(wind[rows], kind="stable")]
+    captions = {}
+    for row in rows[np.unique(np.linspace(0, len(rows) - 1, SHEET_FRAMES).round().astype(int))]:
+        storm, time = data.table.loc[row, ["storm_id", "time"]]
+        label = "" if np.isnan(wind[row]) else f"{wind[row]:.0f} kt"
+        captions[row] = f"{storm[:16]}  {label}\n{time:%Y-%m-%d %H:%M}"
+    with styled():
+        save_figure(sheet(data, captions, min(SHEET_COLUMNS, len(captions))), file, picture_format(file))

@@ -1,0 +1,190 @@
+"""Reads CSV tables as people really save them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from zoo.data.times import BadTime, parse_times
+from zoo.data.wind import MAX_WIND_KT
+from zoo.errors import ZooError, listed
+from zoo.files import read_text
+
+SEPARATORS = ",;\t|"
+TITLE_LINES = 20
+TEXT_COLUMNS = ("storm_id", "image", "image_id", "split", "name", "basin", "reason", "alias", "sid")
+TIME_COLUMNS = ("time", "from", "until", "start_utc")
+NUMBER_COLUMNS = re.compile(r"lat|lon|grey|kelvin|.*_(kt|km|hpa|c)")
+RANGES = {"lat": (-90, 90), "lon": (-180, 360), "wind_kt": (0, MAX_WIND_KT)}
+OTHER_NAMES = {"latitude": "lat", "longitude": "lon", "gray": "grey", "stormid": "storm_id"}
+BLANKS = ["", "na", "n/a", "nan", "null", "none", "#n/a", "-", "--"]
+
+
+def plain_name(header: str) -> str:
+    """'Wind (kt)' becomes 'wind_kt'."""
+    name = re.sub(r"[\W_]+", "_", header.strip().lower()).strip("_")
+    return OTHER_NAMES.get(name, name)
+
+
+def find_header(text: str, required: Collection[str]) -> tuple[int, str, list[str]] | None:
+    """The line number from 0, the separator and the names of the first line with those columns."""
+    for number, line in enumerate(text[:65536].splitlines()[:TITLE_LINES]):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            names = [plain_name(cell) for cell in cells]
+            if set(required) <= set(names):
+                return number, separator, names
+    return None
+
+
+def read_table(
+    path: Path, required: Collection[str], numbers: Collection[str] = ()
+) -> pd.DataFrame:
+    """A table with plain column names, parsed times and NaN for missing values.
+
+    Its index is the line in the file. `required` columns may have no empty cells.
+    """
+    text = read_text(path)
+    if not (header := find_header(text, required)):
+        raise ZooError(
+            f"{path}: no header with the columns {listed(required)} in its first {TITLE_LINES} lines"
+        )
+    line, separator, names = header
+    if twice := {name for name in names if name and names.count(name) > 1}:
+        raise ZooError(f"{path}:{line + 1}: the column {listed(sorted(twice))} appears twice")
+    names = [name or f" {index}" for index, name in enumerate([*names, ""])]
+    try:
+        table = pd.read_csv(
+            io.StringIO(text.split("\n", line + 1)[-1] if text.count("\n") > line else ""),
+            sep=separator,
+            names=names,
+            index_col=False,
+            dtype=dict.fromkeys(TEXT_COLUMNS + TIME_COLUMNS, str),
+            keep_default_na=False,
+            na_values=[""],
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        raise ZooError(f"{path}: counting from the header, {str(error).strip()}") from error
+    table.index += line + 2
+    table = table.dropna(how="all")
+    refuse_rows(path, table[names[-1]].notna(), "has more cells than the header")
+    table = table[[name for name in names if not name.startswith(" ")]]
+    return parse_columns(path, table, required, numbers)
+
+
+def parse_columns(
+    path: Path, table: pd.DataFrame, required: Collection[str], numbers: Collection[str] = ()
+) -> pd.DataFrame:
+    """Times, numbers and missing-value codes, in a table indexed by line."""
+    table = pd.DataFrame({name: _column(path, table[name], name in numbers) for name in table})
+    for name in required:
+        refuse_rows(path, table[name].isna(), f"has no {name}")
+    return table
+
+
+def read_observations(path: Path, numbers: list[str] | None = None) -> pd.DataFrame:
+    """A CSV of storms and times. A repeated row is dropped; a contradicting one is refused."""
+    table = read_table(path, ("storm_id", "time"), numbers or ())
+    if table.duplicated(["storm_id", "time"]).any():
+        table = table.drop_duplicates()
+        again = table.duplicated(["storm_id", "time"])
+        refuse_rows(path, again, "repeats an earlier row's storm and time, with other values")
+    if table.empty:
+        raise ZooError(f"{path} has no rows")
+    return table
+
+
+def refuse_rows(path: Path, bad: pd.Series, fault: str) -> None:
+    if bad.any():
+        raise ZooError(f"{path}:{bad.idxmax()}: this row {fault}")
+
+
+def _column(path: Path, values: pd.Series, is_number: bool) -> pd.Series:
+    name = str(values.name)
+    if not pd.api.types.is_numeric_dtype(values):
+        values = values.astype("str").where(values.notna()).str.strip().replace("", np.nan)
+    if name in TIME_COLUMNS:
+        try:
+            return parse_times(values)
+        except BadTime as error:
+            raise ZooError(f"{path}:{error.row}: {name} {error}") from error
+    if name in TEXT_COLUMNS:  # without the apostrophe that `as_text_cells` adds
+        return values.astype("str").str.replace(r"^'([=+\-@])", r"\1", regex=True).where(values.notna())
+    if not pd.api.types.is_numeric_dtype(values):
+        values = _numbers(path, values, is_number or bool(NUMBER_COLUMNS.fullmatch(name)))
+    return _without_codes(path, values) if values.dtype.kind in "if" else values
+
+
+def _numbers(path: Path, text: pd.Series, must: bool) -> pd.Series:
+    """Numbers with decimal commas, blanks or hemisphere letters; other text is left as it is."""
+    codes, spellings = pd.factorize(text)
+    cells = pd.Series(spellings).str.replace("\u2212", "-")
+    blank = cells.str.lower().isin(BLANKS)
+    if text.name in ("lat", "lon"):
+        cells = cells.str.replace(r"(?i)^([\d.,]+)°? ?[SW]$", r"-\1", regex=True)
+        cells = cells.str.replace(r"(?i)°? ?[NE]?$", "", regex=True)
+    values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
+    if (bad := values.isna() & ~blank).any():
+        if must:
+            word = spellings[bad.idxmax()]
+            refuse_rows(path, text == word, f"has {text.name} '{word}', which is not a number")
+        return text
+    commas = cells[cells.str.contains(",")]
+    grouped = commas.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}")
+    if len(commas) and grouped.all() and text.name not in RANGES:
+        word = spellings[commas.index[0]]
+        fault = f"has {text.name} '{word}': its comma could mark decimals or thousands"
+        refuse_rows(path, text == word, fault)
+    return pd.Series(np.append(values.to_numpy(float), np.nan)[codes], text.index, name=text.name)
+
+
+def _without_codes(path: Path, values: pd.Series) -> pd.Series:
+    name = str(values.name)
+    codes = [-999, -9999, -999.9, np.inf, -np.inf]
+    if name == "lat" or name.endswith(("_kt", "_km", "_hpa")):
+        codes += [-99, -99.5, -99.9]
+    if name.endswith(("wind_kt", "estimate_kt", "_hpa")):
+        codes += [0, -1, 9999] if name.endswith("_hpa") else [0, -1, 999, 9999]
+    if name.endswith("temp_c"):
+        codes += [99.5]
+    if (is_code := values.isin(codes)).any():
+        values = values.mask(is_code)
+    if name in RANGES:
+        low, high = RANGES[name]
+        refuse_rows(path, (values < low) | (values > high), f"has a {name} outside {low} to {high}")
+    return values
+
+
+def as_text_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    guarded: Mapping[str, pd.Series] = {
+        name: table[name].mask(risky, "'" + table[name].where(risky, "").astype(str))
+        for name in table.select_dtypes(["object", "string"])
+        if (risky := table[name].astype(str).str.match(r"[=+\-@\t\r]", na=False)).any()
+    }
+    return table.assign(**guarded)
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """CSV with ISO times, which no spreadsheet runs as formulas."""
+    times = {name: iso_times(table[name]) for name in table.select_dtypes("datetime")}
+    text: str = as_text_cells(table).assign(**times).to_csv(index=False, lineterminator="\n")
+    return text.encode()
+
+
+def from_csv(path: Path) -> pd.DataFrame:
+    """Read back what `to_csv` wrote."""
+    table = read_table(path, ("storm_id", "time")).reset_index(drop=True)
+    return table.fillna(dict.fromkeys(table.select_dtypes(["object", "string"]), ""))
+
+
+def iso_times(times: pd.Series) -> pd.Series:
+    text = np.datetime_as_string(times.to_numpy("datetime64[s]"), timezone="UTC")
+    return pd.Series(text, times.index)

@@ -1,0 +1,184 @@
+"""Joins observations to best tracks: identity, position and labels."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from zoo.data.dataset import Source, hours_of
+from zoo.data.geography import distance_km, wrap
+from zoo.data.grid import Array
+from zoo.data.wind import WindStandard, common_standard, convert
+
+MATCH_KM = 150
+EXTRAPOLATE_HOURS = 6
+LONGEST_GAP_HOURS = 24
+GUESSED = ("forecast", "extrapolated")
+LABELS = ("wind_kt", "pressure_hpa")
+
+
+def interpolate(hours: Array, fix_hours: Array, values: Array) -> Array:
+    """Linear between neighbouring fixes: NaN outside them, beside a missing one or in a gap."""
+    after = np.searchsorted(fix_hours, hours).clip(max=len(fix_hours) - 1)
+    before = np.where(fix_hours[after] == hours, after, after - 1)
+    span = fix_hours[after] - fix_hours[before]
+    share = (hours - fix_hours[before]) / np.where(span > 0, span, 1)
+    inside = (before >= 0) & (hours <= fix_hours[-1]) & (span <= LONGEST_GAP_HOURS)
+    return np.where(inside, values[before] + share * (values[after] - values[before]), np.nan)
+
+
+class Tracks:
+    """Best tracks in one wind standard, with any forecast positions."""
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        wind: WindStandard | None = None,
+        conversion: str | None = None,
+    ) -> None:
+        tracks = [source for source in sources if source.kind != "forecast"]
+        labelled = [s.wind or WindStandard() for s in tracks if "wind_kt" in s.table]
+        self.wind = common_standard(labelled, wind, conversion)
+        tables = [pd.DataFrame({"storm_id": [], "time": pd.to_datetime([]).as_unit("s")})]
+        for source in tracks:
+            table = source.table.reindex(columns=["storm_id", "time", "lat", "lon", "alias", *LABELS])
+            if "wind_kt" in source.table and (source.wind or WindStandard()).averaging_minutes:
+                winds = table["wind_kt"].to_numpy(float)
+                table["wind_kt"] = convert(winds, source.wind or self.wind, self.wind, conversion)
+            earlier = set().union(*(each["storm_id"].unique() for each in tables))
+            tables.append(table[~table["storm_id"].isin(earlier)])  # the first file wins
+        table = pd.concat(tables[1:] or tables).drop_duplicates(["storm_id", "time"])
+        self.table = table.sort_values(["storm_id", "time"], ignore_index=True)
+        self.hours = hours_of(self.table["time"])
+        self.rows: dict[str, Array] = self.table.groupby("storm_id").indices
+        self.forecasts = {
+            storm: table
+            for source in sources
+            if source.kind == "forecast"
+            for storm, table in source.table.groupby("storm_id")
+        }
+        self.has_labels = bool(labelled)
+
+    def values(self, storm: str, name: str) -> tuple[Array, Array]:
+        rows = self.rows[storm]
+        return self.hours[rows], np.asarray(self.table[name].to_numpy(float)[rows])
+
+    def labels(self, storm: str, hours: Array) -> Array:
+        """(row, label) in the order of LABELS."""
+        if storm not in self.rows:
+            return np.full((len(hours), len(LABELS)), np.nan)
+        return np.stack([interpolate(hours, *self.values(storm, name)) for name in LABELS], 1)
+
+    def centres(self, storm: str, hours: Array) -> tuple[Array, Array, Array]:
+        """Latitude, longitude, and where each came from: track, forecast or extrapolated."""
+        position, origin = np.full((2, len(hours)), np.nan), np.full(len(hours), "", object)
+
+        def fill(found: Array, name: str) -> None:
+            new = np.isnan(position[0]) & ~np.isnan(found[0])
+            position[:, new], origin[new] = found[:, new], name
+
+        fix_hours, fixes = np.empty(0), np.empty((2, 0))
+        if storm in self.rows:
+            fix_hours, fixes = _path(self.table.iloc[self.rows[storm]])
+        if len(fix_hours):
+            fill(np.stack([interpolate(hours, fix_hours, axis) for axis in fixes]), "track")
+        if storm in self.forecasts:  # the newest forecast issued by each time
+            for issued, forecast in reversed(list(self.forecasts[storm].groupby("issued"))):
+                lead_hours, path = _path(forecast.sort_values("time"))
+                when = np.where(hours >= hours_of(pd.Series([issued]))[0], hours, np.nan)
+                fill(np.stack([interpolate(when, lead_hours, axis) for axis in path]), "forecast")
+        if len(fix_hours) > 1:
+            fill(extrapolate(hours, fix_hours, fixes), "extrapolated")
+        return position[0], wrap(position[1]), origin
+
+    def active(self, hours: Array) -> list[tuple[str, Array]]:
+        """Each storm that may have a centre at some of these times, with those times' indices."""
+        spans = self._spans[(self._spans["end"] >= hours.min()) & (self._spans["start"] <= hours.max())]
+        found = (
+            (storm, np.flatnonzero((hours >= start) & (hours <= end)))
+            for storm, start, end in spans.itertuples()
+        )
+        return [(storm, rows) for storm, rows in found if len(rows)]
+
+    def identify(self, names: Sequence[str], hours: Array, lat: Array, lon: Array) -> str | None:
+        """The track of one storm's rows: by identifier, or else by time and position."""
+        if names[0] in self._spans.index and self._overlaps(names[0], hours):
+            return names[0]
+        for name in names:
+            storm = self._aliases.get(name.upper())
+            if storm and self._overlaps(storm, hours):
+                return storm
+        distances = {}
+        for storm, rows in self.active(hours):
+            apart = distance_km(lat[rows], lon[rows], *self.centres(storm, hours[rows])[:2])
+            if not np.isnan(apart).all():
+                distances[storm] = float(np.nanmedian(apart))
+        nearest = min(distances, key=lambda storm: distances[storm], default=None)
+        return nearest if nearest and distances[nearest] <= MATCH_KM else None
+
+    def _overlaps(self, storm: str, hours: Array) -> bool:
+        start, end = self._spans.loc[storm]
+        return bool(hours.max() >= start - 240 and hours.min() <= end + 240)
+
+    @cached_property
+    def _spans(self) -> pd.DataFrame:
+        times = pd.concat([self.table, *self.forecasts.values()])[["storm_id", "time"]]
+        hours = pd.Series(hours_of(times["time"])).groupby(times["storm_id"].to_numpy())
+        return pd.DataFrame({"start": hours.min(), "end": hours.max() + EXTRAPOLATE_HOURS})
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        pairs = self.table.reindex(columns=["alias", "storm_id"]).dropna().drop_duplicates()
+        own = {storm.upper(): storm for storm in self._spans.index}
+        return {alias.upper(): storm for alias, storm in pairs.to_numpy()} | own
+
+
+def extrapolate(hours: Array, fix_hours: Array, fixes: Array) -> Array:
+    """(lat, lon) rows that continue the last six hours' motion, a little way past the last fix."""
+    base = max(int(np.searchsorted(fix_hours, fix_hours[-1] - 6, "right")) - 1, 0)
+    motion = (fixes[:, -1] - fixes[:, base]) / (fix_hours[-1] - fix_hours[base])
+    ahead = hours - fix_hours[-1]
+    ahead = np.where((ahead > 0) & (ahead <= EXTRAPOLATE_HOURS), ahead, np.nan)
+    return np.asarray(fixes[:, -1:] + motion[:, None] * ahead)
+
+
+def _path(fixes: pd.DataFrame) -> tuple[Array, Array]:
+    """Hours and (lat, lon) rows, with longitudes running on across 180 degrees."""
+    lat, lon = fixes["lat"].to_numpy(float), fixes["lon"].to_numpy(float)
+    known = ~np.isnan(lat + lon)
+    return hours_of(fixes["time"])[known], np.stack([lat[known], np.unwrap(lon[known], period=360)])
+
+
+def place_wide(table: pd.DataFrame, tracks: Tracks) -> pd.DataFrame:
+    """A row for each storm that has a centre at the time of each wide picture."""
+    hours, parts = hours_of(table["time"]), [table.iloc[:0].assign(storm_id="")]
+    for storm, rows in tracks.active(hours):
+        has_centre = tracks.centres(storm, hours[rows])[2] != ""
+        parts.append(table.iloc[rows[has_centre]].assign(storm_id=storm))
+    return pd.concat(parts)
+
+
+def attach(table: pd.DataFrame, tracks: Tracks) -> tuple[pd.DataFrame, list[str]]:
+    """Give rows their track's identifier and labels, and its position where they have none.
+
+    Also returns the storms that match no track.
+    """
+    wanted = ["lat", "lon", *LABELS]
+    numbers = table.reindex(columns=wanted).to_numpy(float, copy=True)
+    origin = table.reindex(columns=["centre"])["centre"].fillna("").to_numpy(object, copy=True)
+    ids, hours = table["storm_id"].to_numpy(object, copy=True), hours_of(table["time"])
+    aliases, unmatched = table.reindex(columns=["alias"])["alias"], []
+    for own, rows in table.groupby("storm_id").indices.items():
+        names = [own, *aliases.iloc[rows[:1]].dropna()]
+        storm = tracks.identify(names, hours[rows], numbers[rows, 0], numbers[rows, 1])
+        if storm is None:
+            unmatched.append(own)
+            continue
+        ids[rows] = storm
+        if tracks.has_labels:
+            numbers[rows, 2:] = tracks.labels(storm, hours[rows])
+        if len(rows := rows[np.isnan(numbers[rows, 0])]):
+            numbers[rows, 0], numbers[rows, 1], origin[rows] = tracks.centres(storm, hours[rows])
+    table = table.assign(**dict(zip(wanted, numbers.T, strict=True)), storm_id=ids)
+    return table.assign(centre=origin) if (origin != "").any() else table, unmatched

@@ -1,0 +1,172 @@
+"""Applies a fitted strategy to new data, and writes the estimates."""
+
+import logging
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from zoo.compose.engine import Engine
+from zoo.compose.saved import MANIFEST, Model, load_saved
+from zoo.compose.state import sha256
+from zoo.compose.steps import Step
+from zoo.data.dataset import Dataset
+from zoo.data.load import Paths, load_data
+from zoo.data.wind import WindStandard, for_comparison
+from zoo.errors import ZooError, unknown
+from zoo.files import atomic, digest
+from zoo.interfaces import ESTIMATE, Writer
+from zoo.plugins import Catalogue
+from zoo.registry import Node, Registry
+from zoo.registry.selection import select
+
+log = logging.getLogger(__name__)
+
+LEADING = ["storm_id", "time", ESTIMATE, "low_kt", "high_kt", "category", "best_track_kt", "split"]
+FROM_DATA = ["storm_id", "time", "split", "lat", "lon", "centre", "basin", "season", "scene", "alias", "image"]
+
+
+def estimate(
+    model: str | Path | Model,
+    data: Paths | Dataset,
+    *,
+    track: Paths | None = None,
+    agency: str | None = None,
+    averaging_minutes: int | None = None,
+    convert: str | None = None,
+    settings: dict[str, object] | None = None,
+    plot: str | Path | None = None,
+    registry: Registry | None = None,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """A row for each observation, with `estimate_kt` or a `reason`. Needs no labels.
+
+    Winds are in the model's own standard unless `averaging_minutes` and `convert` ask otherwise.
+    """
+    registry = registry or Registry()
+    model = model if isinstance(model, Model) else load_model(model, registry, settings)
+    if not isinstance(data, Dataset):
+        data = load_data(data, track=track, agency=agency, convert=convert, grid=model.grid, registry=registry)
+    if not model.folder:  # it learned nothing, and so has no standard of its own
+        minutes = averaging_minutes or (10 if data.wind.averaging_minutes == 10 else 1)
+        model = replace(model, wind=WindStandard("", minutes))
+    wanted = model.wind
+    if averaging_minutes and averaging_minutes != model.wind.averaging_minutes:
+        if not model.wind.averaging_minutes:
+            raise ZooError("the model's averaging period is unstated, so it cannot be converted")
+        for_comparison(np.empty(0), model.wind, WindStandard("", averaging_minutes), convert)
+        wanted = WindStandard(model.wind.agency, averaging_minutes, convert)
+    engine = model.engine(data, registry.catalogue, device)
+    table = estimates_table(model, engine, data, wanted, convert)
+    for column in ("reason", "warning"):
+        for text, count in table[column][table[column] != ""].value_counts().head(5).items():
+            log.warning("%s rows %s: %s", count, "have no estimate" if column == "reason" else "are marked", text)
+    if plot:
+        from zoo.reporting.frames import plot_storms
+
+        plot_storms(table, data, engine, model.root, wanted, Path(plot))
+    return table
+
+
+def estimates_table(
+    model: Model,
+    engine: Engine,
+    data: Dataset,
+    wanted: WindStandard | None = None,
+    conversion: str | None = None,
+) -> pd.DataFrame:
+    """The output columns, with every wind in the `wanted` standard."""
+    wanted = wanted or model.wind
+    output = model.estimates(engine, data)
+    if wanted != model.wind:
+        output = output.drop(columns=[n for n in output if n == "sd_kt" or n.startswith("p_")])
+        for name in output.filter(regex="_kt$"):
+            output[name] = for_comparison(output[name].to_numpy(float), model.wind, wanted, conversion)
+    known = [name for name in FROM_DATA if name in data.table and name not in output]
+    table = pd.concat([data.table[known], output], axis=1)
+    for name in ("wind_kt", *data.references):
+        try:
+            winds = for_comparison(data.column(name), data.wind, wanted, conversion)
+        except ZooError as error:
+            log.warning("%s is left out: %s", name, error)
+            continue
+        if not np.isnan(winds).all():
+            table["best_track_kt" if name == "wind_kt" else name] = winds
+    table = table.round({n: 2 if n.endswith("_kt") else 4 for n in table.select_dtypes("float")})
+    table["category"] = wanted.categorise(table[ESTIMATE].to_numpy(float))
+    marks = {"simulated training data": model.simulated, "looks ahead": model.root.looks_ahead}
+    for mark in (mark for mark, applies in marks.items() if applies):
+        table["warning"] = (mark + "; " + table["warning"]).str.removesuffix("; ")
+    table = table.assign(agency=wanted.agency, averaging_minutes=wanted.averaging_minutes)
+    if wanted.conversion:
+        table["conversion"] = wanted.conversion
+    table = table.drop(columns=[n for n in ("lat", "lon") if table[n].isna().all()])
+    first, last = [name for name in LEADING if name in table], ["reason", "warning"]
+    table = table[first + [name for name in table if name not in first + last] + last]
+    table.attrs["model"] = model.name
+    return table
+
+
+def load_model(
+    source: str | Path, registry: Registry | None = None, settings: dict[str, object] | None = None
+) -> Model:
+    """From a shipped name, a strategy that needs no fitting, a folder, a run id or a models:/ URI."""
+    registry, name, path = registry or Registry(), str(source), Path(source).expanduser()
+    registry.catalogue.refuse_clashes()
+    saved = next((each for each in (path, path / "model") if (each / MANIFEST).is_file()), None)
+    if not saved and name not in registry.weights and name in registry.entries:
+        (node, *_) = select(registry, [name], settings)
+        return Model(name, _unfitted(node, registry.catalogue, name))
+    if settings:
+        raise ZooError("--set applies only to a strategy that needs no fitting")
+    if name in registry.weights and not saved:
+        saved = registry.weights_folder(name)
+        expected = registry.weights[name].body.get("sha256")
+        if expected and (saved / MANIFEST).is_file() and sha256((saved / MANIFEST).read_bytes()) != expected:
+            raise ZooError(f"the weights '{name}' are damaged: their checksum differs from the card's")
+    if saved or path.exists():
+        return load_saved(saved or path)
+    if re.fullmatch(r"[0-9a-f]{6,32}|(models|runs):/.+", name):
+        from zoo.tracking.history import fetch_model
+
+        return load_saved(fetch_model(name))
+    raise ZooError(f"no such folder, and an {unknown('model', name, [*registry.weights, *registry.entries])}")
+
+
+def _unfitted(node: Node, catalogue: Catalogue, name: str) -> Step:
+    cls = None if node.kind == "route" else catalogue.get(node.kind, node.use).load()
+    if cls is None or (node.kind != "features" and hasattr(cls, "fit")):
+        raise ZooError(
+            f"'{name}' must be fitted first: `zoo run {name} --data DATA --out DIR`, and then"
+            f" estimate with DIR/{name}/model"
+        )
+    step = Step(digest(node.resolved()), node.name, node.kind, node.use, dict(node.params))
+    step.features = {each.name: _unfitted(each, catalogue, name) for each in node.features}
+    step.members = {role: _unfitted(each, catalogue, name) for role, each in node.members.items()}
+    step.looks_ahead = getattr(cls, "looks_ahead", False) or any(s.looks_ahead for s in step.inputs)
+    return step
+
+
+def write_estimates(
+    table: pd.DataFrame,
+    path: str | Path | None = None,
+    form: str | None = None,
+    registry: Registry | None = None,
+) -> bytes:
+    """The estimates in a writer's format, by name or from the suffix; saved if `path` is given."""
+    content: bytes = writer_for(path, form, registry or Registry()).write(table)
+    if path:
+        with atomic(Path(path)) as draft:
+            draft.write_bytes(content)
+    return content
+
+
+def writer_for(path: str | Path | None, form: str | None, registry: Registry) -> Writer:
+    suffix = Path(path).suffix.lower() if path else ""
+    for name, component in registry.catalogue.of_kind("writer").items():
+        if not form and suffix in getattr(component.load(), "suffixes", ()):
+            form = name
+    writer: Writer = registry.catalogue.get("writer", form or "csv").build()
+    return writer

@@ -1,0 +1,92 @@
+"""Compares techniques on the cases that all of them share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from zoo.data.grid import Array
+from zoo.errors import ZooError
+from zoo.evaluation.bootstrap import interval, resampled_rmse
+from zoo.evaluation.metrics import scores
+
+FEWEST_STORMS = 5  # below this, resampling storms says too little to call a difference real
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`cases` has `storm_id` and `best_track_kt`; `estimates` has a column a technique, best first."""
+
+    cases: pd.DataFrame
+    estimates: pd.DataFrame
+
+    @classmethod
+    def shared(cls, cases: pd.DataFrame, techniques: Mapping[str, Array]) -> "Comparison":
+        estimates = pd.DataFrame(dict(techniques), cases.index)
+        common = estimates.notna().all(axis=1) & cases["best_track_kt"].notna()
+        if not common.any():
+            counts = ", ".join(f"{name} has {n}" for name, n in estimates.count().items())
+            raise ZooError(f"the techniques share no labelled case ({counts})")
+        estimates, cases = estimates[common], cases[common]
+        order = estimates.sub(cases["best_track_kt"], axis=0).pow(2).mean().sort_values(kind="stable")
+        return cls(cases, estimates[order.index])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.estimates)
+
+    @property
+    def truth(self) -> Array:
+        return np.asarray(self.cases["best_track_kt"], float)
+
+    @property
+    def storms(self) -> int:
+        return int(self.cases["storm_id"].nunique())
+
+    @cached_property
+    def errors(self) -> Array:
+        return np.asarray(self.estimates.to_numpy(float) - self.truth[:, None])
+
+    @cached_property
+    def _samples(self) -> Array:
+        return resampled_rmse(self.errors, self.cases["storm_id"].to_numpy())
+
+    def leaderboard(self) -> pd.DataFrame:
+        rows = []
+        for index, name in enumerate(self.names):
+            low, high = interval(self._samples[:, index]) if self.storms > 1 else (np.nan, np.nan)
+            found = scores(self.estimates[name].to_numpy(), self.truth)
+            rows.append({"name": name, **found, "rmse_low": low, "rmse_high": high})
+        order = ["name", "rmse", "rmse_low", "rmse_high", "mae", "mape", "bias", "r", "n"]
+        return pd.DataFrame(rows)[order].astype({"r": float})
+
+    def differences(self) -> pd.DataFrame:
+        """For each pair, how much lower the better one's RMSE is, and whether that is real."""
+        rmse = np.sqrt(np.mean(self.errors**2, axis=0))
+        better, worse = np.triu_indices(len(rmse), 1)
+        low, high = np.quantile(self._samples[:, worse] - self._samples[:, better], [0.025, 0.975], axis=0)
+        names = np.array(self.names)
+        return pd.DataFrame(
+            {
+                "better": names[better],
+                "worse": names[worse],
+                "gain": rmse[worse] - rmse[better],
+                "gain_low": low,
+                "gain_high": high,
+                "real": (low > 0) & (self.storms >= FEWEST_STORMS),
+            }
+        )
+
+    def breakdown(self, group: pd.Series) -> pd.DataFrame:
+        """Every score for each technique in each group."""
+        rows = []
+        values, truth, storm = self.estimates.to_numpy(), self.truth, self.cases["storm_id"].to_numpy()
+        for label, cases in group.groupby(group, observed=True).indices.items():
+            counts = {"group": str(label), "storms": len(set(storm[cases]))}
+            for index, name in enumerate(self.names):
+                rows.append({**counts, "name": name, **scores(values[cases, index], truth[cases])})
+        table = pd.DataFrame(rows, columns=["group", "name", "storms", *scores(truth, truth)])
+        order = {str(label): rank for rank, label in enumerate(group.cat.categories)}
+        return table.sort_values("group", key=lambda g: g.map(order), kind="stable")

@@ -1,0 +1,101 @@
+"""Sets finished runs, and the data's reference techniques, side by side."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import pandas as pd
+
+from zoo.errors import ZooError, listed
+from zoo.evaluation.comparison import FEWEST_STORMS, Comparison
+from zoo.evaluation.groups import groups_of
+from zoo.interfaces import ESTIMATE
+from zoo.results import Result
+
+KEY = ["storm_id", "time"]
+LOOKS_AHEAD, REFERENCE = " (looks ahead)", " (reference)"
+
+
+class Standings:
+    def __init__(self, results: Sequence[Result]) -> None:
+        if len({result.wind.averaging_minutes for result in results}) > 1:
+            standards = listed({str(result.wind) for result in results})
+            raise ZooError(f"these runs have different averaging periods ({standards})")
+        self.first, self.results = results[0], _labelled(results)
+        self.data = self.first.info["data"]
+        self.simulated = any(result.info["data"]["simulated"] for result in results)
+        # Whole storms, for time series; and each run's rows in the same order.
+        self.rows = self.first.held_out[self.first.held_out["split"] == "test"].reset_index(drop=True)
+        self.tables = {name: self._aligned(result) for name, result in self.results.items()}
+        self.series = {name: table[ESTIMATE] for name, table in self.tables.items()}
+        for name in self.data["references"]:
+            if self.rows[name].notna().any():
+                self.series[name + REFERENCE] = self.rows[name]
+        scored = self.first.scored(self.rows, "test")
+        cases = self.rows.assign(best_track_kt=self.rows["best_track_kt"].where(scored))
+        self.comparison = Comparison.shared(cases, {k: v.to_numpy() for k, v in self.series.items()})
+
+    def _aligned(self, result: Result) -> pd.DataFrame:
+        own = result.held_out[result.held_out["split"] == "test"]
+        table = self.rows[KEY].merge(own, on=KEY, how="left")
+        if ((table["best_track_kt"] - self.rows["best_track_kt"]).abs() > 0.05).any():
+            raise ZooError(f"{result.name} and {self.first.name} were scored against different labels")
+        return table
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        scenes = [table["scene"] for table in self.tables.values() if "scene" in table]
+        rows = self.rows.assign(scene=scenes[0]) if scenes else self.rows
+        return groups_of(rows, self.first.wind).loc[self.comparison.cases.index]
+
+    def leaderboard(self) -> pd.DataFrame:
+        board = self.comparison.leaderboard()
+        validation = {
+            name: (result.metrics.get("validation") or {}).get("rmse")
+            for name, result in self.results.items()
+        }
+        return board.assign(validation_rmse=board["name"].map(validation).astype(float))
+
+    @property
+    def caption(self) -> str:
+        what = "SIMULATED data, which proves plumbing and not accuracy" if self.simulated else self.data["name"]
+        return (
+            f"Test storms of {what}: {len(self.comparison.cases):,} shared cases from"
+            f" {self.comparison.storms} storms, in knots ({self.first.wind})"
+        )
+
+    def verdicts(self) -> list[str]:
+        """Which differences are real, in words. A strategy that looks ahead does not lead."""
+        comparison = self.comparison
+        causal = [name for name in comparison.names if not name.endswith(LOOKS_AHEAD)]
+        if len(causal) < 2:
+            return []
+        best, pairs = causal[0], replace(comparison, estimates=comparison.estimates[causal]).differences()
+        if comparison.storms < FEWEST_STORMS:
+            return [f"{best} has the lowest RMSE, but {comparison.storms} storms are too few to call any difference real."]
+        own = pairs[pairs["better"] == best]
+        said = []
+        if (unsure := own[~own["real"]]).size:
+            said.append(
+                f"{best} has the lowest RMSE, but cannot be told apart from"
+                f" {listed(unsure['worse'], 12)}: those differences could be chance."
+            )
+        if (real := own[own["real"]]).size:
+            nearest = real.iloc[0]
+            said.append(
+                f"{best} is really better than {listed(real['worse'], 8)}. Its lead over"
+                f" {nearest.worse} is {nearest.gain:.2f} kt (95% interval {nearest.gain_low:.2f} to"
+                f" {nearest.gain_high:.2f})."
+            )
+        return said
+
+
+def _labelled(results: Sequence[Result]) -> dict[str, Result]:
+    counts, labelled = Counter(result.name for result in results), {}
+    for number, result in enumerate(results, 1):
+        label = result.name
+        if counts[label] > 1:
+            label += f" #{result.run_id[:6] if result.run_id else number}"
+        labelled[label + LOOKS_AHEAD * result.info["looks_ahead"]] = result
+    return labelled

@@ -1,0 +1,250 @@
+"""Turns registry entries into nodes, and reports each mistake with its file, line and key."""
+
+import itertools
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from zoo.errors import ZooError, unknown
+from zoo.parameters import Parameter, complete, parameters_of
+from zoo.registry.entries import Registry
+from zoo.registry.nodes import Folds, Node, Route
+from zoo.yaml_files import Located
+
+MAX_DEPTH = 32
+COMMON_KEYS = ("features", "crossfit", "about")
+FORMS = {"route": ("experts",), "fuse": ("with",), "smooth": ("with",)}
+BY, EVERY, FALLBACK = "by", "each", "default"
+_CROSSFIT = Parameter("crossfit", Folds | None, False, None, "")
+
+
+class Resolver:
+    """`settings` override entries: 'dcnn.epochs' for one, or 'epochs' for all that have it."""
+
+    def __init__(self, registry: Registry, settings: Mapping[str, Any] | None = None) -> None:
+        self.registry, self.catalogue = registry, registry.catalogue
+        self.settings = dict(settings or {})
+        self.used: set[str] = set()
+        self._trail: list[str] = []
+        self._done: dict[tuple[str, str], Node] = {}
+
+    def node(self, reference: Any, place: str, kind: str = "estimator", name: str = "") -> Node:
+        """A name or an inline definition. `kind` is what a plain model should be here."""
+        if isinstance(reference, Mapping):
+            return self._build(name, _located(reference, place), place, kind)
+        if not isinstance(reference, str):
+            raise ZooError(f"{place}: expected a name or a definition, not {reference!r}")
+        if (reference, kind) in self._done:
+            return self._done[reference, kind]
+        self._enter(reference, place)
+        try:
+            body, where = self._definition(reference, place, kind)
+            node = self._done[reference, kind] = self._build(reference, body, where, kind)
+        finally:
+            self._trail.pop()
+        return node
+
+    def _enter(self, name: str, place: str) -> None:
+        if name in self._trail:
+            cycle = " -> ".join([*self._trail[self._trail.index(name) :], name])
+            raise ZooError(f"{place}: these definitions form a cycle: {cycle}")
+        if len(self._trail) >= MAX_DEPTH:
+            raise ZooError(f"{place}: strategies nest deeper than the limit of {MAX_DEPTH}")
+        self._trail.append(name)
+
+    def _definition(self, name: str, place: str, kind: str) -> tuple[Located, str]:
+        """An entry's body with its settings applied. A component's bare name stands for itself."""
+        entry = self.registry.entries.get(name)
+        if entry and entry.section == "suites":
+            raise ZooError(f"{place}: '{name}' is a suite, and a strategy is needed here")
+        if entry:
+            place = entry.place
+            body = {"use": entry.body} if isinstance(entry.body, str) else entry.body
+            if not isinstance(body, Mapping):
+                raise ZooError(f"{place}: '{name}' needs one of use, route, fuse or smooth")
+        elif self._kind_of(name, kind):
+            body = {"use": name}
+        else:
+            raise self._unknown(place, "name", name, kind)
+        located = _located(body, place)
+        for key, value in self.settings.items():
+            if key.startswith(f"{name}.") and not self._names_longer_entry(key, name):
+                _assign(located, key.removeprefix(f"{name}.").split("."), value, f"--set {key}")
+                self.used.add(key)
+        return located, place
+
+    def _names_longer_entry(self, key: str, name: str) -> bool:
+        longer = (each for each in self.registry.entries if len(each) > len(name))
+        return any(key.startswith(f"{each}.") for each in longer)
+
+    def _build(self, name: str, body: Located, place: str, kind: str) -> Node:
+        forms = [key for key in ("use", *FORMS) if key in body]
+        if len(forms) != 1:
+            hint = "".join(f"; {unknown('key', key, ['use', *FORMS])}" for key in list(body)[:1])
+            raise ZooError(
+                f"{place}: '{name}' needs exactly one of use, route, fuse or smooth"
+                + ("" if forms else hint)
+            )
+        form = forms[0]
+        if form != "use":
+            _refuse_unknown(body, [form, *FORMS[form], *COMMON_KEYS], "key")
+        builders = {"route": self._route, "fuse": self._fuse, "smooth": self._smooth}
+        node = builders[form](name, body) if form in builders else self._model(name, body, kind)
+        if "features" in body:
+            features = self._features(name, body["features"], body.places["features"])
+            node = replace(node, features=features if form == "use" else node.features + features)
+        if "crossfit" in body:
+            node = replace(node, crossfit=_accept(_CROSSFIT, body, "crossfit"))
+        return node
+
+    def _features(self, owner: str, references: Any, place: str) -> tuple[Node, ...]:
+        references = references if isinstance(references, list) else [references]
+        return tuple(
+            self.node(reference, place, "features", f"{owner}-{number}")
+            for number, reference in enumerate(references, 1)
+        )
+
+    def _model(self, name: str, body: Located, kind: str) -> Node:
+        use, place = body["use"], body.places["use"]
+        given = [key for key in body if key not in ("use", *COMMON_KEYS)]
+        if not isinstance(use, str):
+            raise ZooError(f"{place}: 'use' names a component or another entry")
+        if use in self.registry.entries and not (use == name and self._kind_of(use, kind)):
+            base = self.node(use, place, kind)  # start from that entry
+            if base.kind == "route" or base.members:
+                _refuse_unknown(body, ["use", *COMMON_KEYS], "key")
+                return replace(base, name=name)
+        elif its_kind := self._kind_of(use, kind):
+            base = Node(use, its_kind, use, {})
+        else:
+            raise self._unknown(place, "component", use, kind)
+        component = self.catalogue.get(base.kind, base.use)
+        parameters, params = component.parameters, dict(base.params)
+        _refuse_unknown(body, ["use", *COMMON_KEYS, *parameters], f"parameter of {base.use}")
+        params |= {key: _accept(parameters[key], body, key) for key in given}
+        for key in self.settings.keys() & parameters.keys():
+            params[key] = _accept(parameters[key], _located(self.settings, f"--set {key}"), key)
+            self.used.add(key)
+        try:
+            params = complete(component.params, params)
+            if check := getattr(component.params, "check", None):  # of values taken together
+                check(component.params(**params))
+        except ZooError as error:
+            raise ZooError(f"{place}: {name}: {error}") from error
+        return replace(base, name=name, params=params)
+
+    def _fuse(self, name: str, body: Located) -> Node:
+        place = body.places["fuse"]
+        if not isinstance(body["fuse"], list) or len(body["fuse"]) < 2:
+            raise ZooError(f"{place}: 'fuse' lists at least two strategies")
+        members = [
+            self.strategy(each, place, f"{name}-{number}")
+            for number, each in enumerate(body["fuse"], 1)
+        ]
+        fuser = self._with(name, body, "estimator", place)
+        if len({member.name for member in members}) < len(members):
+            raise ZooError(f"{place}: 'fuse' lists a strategy twice")
+        return replace(fuser, members={member.name: member for member in members})
+
+    def _smooth(self, name: str, body: Located) -> Node:
+        place = body.places["smooth"]
+        member = self.strategy(body["smooth"], place, f"{name}-input")
+        return replace(self._with(name, body, "smoother", place), members={member.name: member})
+
+    def _with(self, name: str, body: Located, kind: str, place: str) -> Node:
+        if "with" not in body:
+            raise ZooError(f"{place}: '{name}' needs 'with', naming its {kind}")
+        node = self.node(body["with"], body.places["with"], kind, name)
+        if node.kind != kind or node.members:
+            raise ZooError(f"{body.places['with']}: '{node.name}' is not a plain {kind}")
+        return replace(node, name=name)
+
+    def _route(self, name: str, body: Located) -> Node:
+        place = body.places["route"]
+        if not isinstance(body["route"], Mapping) or "experts" not in body:
+            raise ZooError(f"{place}: write route: {{by: MODEL, at_kt: [64]}} and experts: MODEL")
+        rule, parameters = _located(body["route"], place), parameters_of(Route)
+        _refuse_unknown(rule, [BY, *parameters], "key of a route")
+        if isinstance(rule.get("at_kt"), int | float):
+            rule["at_kt"] = [rule["at_kt"]]
+        params = complete(Route, {k: _accept(parameters[k], rule, k) for k in rule if k != BY})
+        experts, where, at_kt = body["experts"], body.places["experts"], params["at_kt"]
+        is_one = not isinstance(experts, list | Mapping) or {"use", *FORMS} & set(
+            experts if isinstance(experts, Mapping) else ()
+        )
+        members: dict[str, Node] = {}
+        if params["column"]:
+            if BY in rule or at_kt or params["soft"] or params["overlap_kt"]:
+                raise ZooError(f"{place}: a route goes by a column or by a model, not both")
+            experts = {EVERY: experts} if is_one else experts
+            if not isinstance(experts, Mapping) or not {EVERY, FALLBACK} & set(experts):
+                raise ZooError(
+                    f"{where}: give one strategy, or 'value: strategy' pairs with a '{FALLBACK}'"
+                )
+        else:
+            if BY not in rule or not at_kt or at_kt != sorted(set(at_kt)):
+                raise ZooError(f"{place}: a route needs 'column', or 'by' and a rising 'at_kt'")
+            experts = [experts] * (len(at_kt) + 1) if is_one else experts
+            if not isinstance(experts, list) or len(experts) != len(at_kt) + 1:
+                raise ZooError(f"{where}: give one expert, or a list of {len(at_kt) + 1}")
+            experts = dict(zip(class_names(at_kt), experts, strict=True))
+            members[BY] = self.node(rule[BY], rule.places[BY], "classifier", f"{name}-by")
+            if members[BY].kind in ("features", "smoother") and not members[BY].members:
+                raise ZooError(f"{rule.places[BY]}: '{members[BY].name}' cannot choose a class")
+            if params["soft"] and members[BY].kind != "classifier":
+                raise ZooError(f"{place}: a soft route needs a classifier's probabilities")
+        for role, expert in experts.items():
+            members[role] = self.strategy(expert, where, f"{name}-expert")
+        return Node(name, "route", "route", params, members=members)
+
+    def strategy(self, reference: Any, place: str, name: str = "") -> Node:
+        """A node that gives a wind."""
+        node = self.node(reference, place, "estimator", name)
+        if node.kind not in ("estimator", "route") and not node.members:
+            raise ZooError(f"{place}: '{node.name}' is of the kind {node.kind}, and gives no wind")
+        return node
+
+    def _kind_of(self, component: str, wanted: str) -> str | None:
+        kinds = (wanted, "estimator", "features", "smoother", "classifier")
+        return next((kind for kind in kinds if (kind, component) in self.catalogue.components), None)
+
+    def _unknown(self, place: str, what: str, name: str, kind: str) -> ZooError:
+        sections = ["models"] if kind == "smoother" else ["models", "strategies", "suites"]
+        valid = [*self.catalogue.of_kind(kind), *self.registry.names(*sections, kind)]
+        return ZooError(f"{place}: {unknown(what, name, valid)}{self.catalogue.broken_note()}")
+
+
+def class_names(at_kt: Iterable[float]) -> list[str]:
+    edges = [f"{edge:g}" for edge in at_kt]
+    between = [f"{low}-{high} kt" for low, high in itertools.pairwise(edges)]
+    return [f"below {edges[0]} kt", *between, f"from {edges[-1]} kt"]
+
+
+def _located(body: Mapping[str, Any], place: str) -> Located:
+    """A copy in which every key has a place."""
+    located = Located(body)
+    located.places = dict.fromkeys(body, place) | getattr(body, "places", {})
+    return located
+
+
+def _assign(body: Located, path: list[str], value: Any, place: str) -> None:
+    key, *deeper = path
+    if deeper:
+        inner = body.get(key)
+        inner = {"use": inner} if isinstance(inner, str) else inner
+        inner = _located(inner if isinstance(inner, Mapping) else {}, place)
+        _assign(inner, deeper, value, place)
+        value = inner
+    body.put(key, value, place)
+
+
+def _refuse_unknown(body: Located, valid: Collection[str], what: str) -> None:
+    if faults := [f"{body.places[k]}: {unknown(what, k, valid)}" for k in body if k not in valid]:
+        raise ZooError("\n".join(faults))
+
+
+def _accept(parameter: Parameter, body: Located, key: str) -> Any:
+    try:
+        return parameter.accept(body[key])
+    except ZooError as error:
+        raise ZooError(f"{body.places[key]}: {error}") from error

@@ -1,0 +1,99 @@
+"""From requested names and suites to strategies, and the check of a whole registry."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from zoo.errors import ZooError, unknown
+from zoo.registry.entries import NAMED, Registry
+from zoo.registry.nodes import Node
+from zoo.registry.resolver import MAX_DEPTH, Resolver
+
+SUITE_KEYS = ("members", "set", "about")
+
+
+def select(
+    registry: Registry, names: Iterable[str], settings: Mapping[str, Any] | None = None
+) -> list[Node]:
+    """The strategies that these names stand for, with `settings` applied over any suite's own."""
+    registry.catalogue.refuse_clashes()
+    given = {_bare(key): value for key, value in (settings or {}).items()}
+    chosen: dict[str, Node] = {}
+    used: set[str] = set()
+    for name in names:
+        for member, place, own in _members(registry, name, "command line", {}, ()):
+            resolver = Resolver(registry, own | given)
+            node = resolver.strategy(member, place)
+            used |= resolver.used
+            if chosen.setdefault(member, node).resolved() != node.resolved():
+                raise ZooError(f"'{member}' is asked for with two settings; run them separately")
+    for key in given.keys() - used:
+        stages = [stage for node in chosen.values() for stage in node.walk()]
+        valid = [f"{stage.name}.{param}" for stage in stages for param in stage.params]
+        raise ZooError(f"--set: for these strategies, {unknown('setting', key, valid)}")
+    return list(chosen.values())
+
+
+def _bare(key: str) -> str:
+    section, _, rest = key.partition(".")
+    return rest if section in NAMED and "." in rest else key
+
+
+def _members(
+    registry: Registry, name: Any, place: str, settings: Mapping[str, Any], trail: tuple[str, ...]
+) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    if not isinstance(name, str):
+        raise ZooError(f"{place}: a suite lists names, not {name!r}")
+    entry = registry.entries.get(name)
+    if not entry or entry.section != "suites":
+        yield name, place, dict(settings)
+        return
+    if name in trail or len(trail) > MAX_DEPTH:
+        raise ZooError(f"{entry.place}: these suites form a cycle: {' -> '.join([*trail, name])}")
+    body = entry.body if isinstance(entry.body, Mapping) else {"members": entry.body}
+    for key in body.keys() - set(SUITE_KEYS):
+        raise ZooError(f"{entry.place}: {unknown('key of a suite', key, SUITE_KEYS)}")
+    members, own = body.get("members"), body.get("set") or {}
+    if not (members and isinstance(members, list) and isinstance(own, Mapping)):
+        raise ZooError(f"{entry.place}: a suite is a list of names, or has 'members' and 'set'")
+    for key in own:
+        if "." in key and not any(key.startswith(f"{each}.") for each in _settable(registry)):
+            raise ZooError(f"{entry.place}: {unknown('name', key.split('.')[0], registry.entries)}")
+    for member in members:
+        yield from _members(registry, member, entry.place, {**own, **settings}, (*trail, name))
+
+
+def _settable(registry: Registry) -> list[str]:
+    return [*registry.entries, *(name for _, name in registry.catalogue.components)]
+
+
+def mistakes(registry: Registry) -> list[str]:
+    """Everything wrong with a registry that can be known without data."""
+    found, resolvers = list(registry.catalogue.clashes), {"{}": Resolver(registry)}
+    found += [
+        f"{plugin.name}: the plugin is broken: {plugin.error}"
+        for plugin in registry.catalogue.plugins
+        if plugin.error and plugin.version == "local"
+    ]
+
+    def check_entry(name: str) -> None:
+        entry = registry.entries[name]
+        if entry.section in ("features", "models"):
+            kind = "features" if entry.section == "features" else "estimator"
+            resolvers["{}"].node(name, entry.place, kind)
+            return
+        for member, place, settings in _members(registry, name, entry.place, {}, ()):
+            resolver = resolvers.setdefault(repr(settings), Resolver(registry, settings))
+            resolver.strategy(member, place)
+
+    checks = [
+        (check_entry, registry.entries),
+        (registry.dataset, registry.datasets),
+        (registry.weights_folder, registry.weights),
+    ]
+    for check, names in checks:
+        for name in names:
+            try:
+                check(name)
+            except ZooError as error:
+                found += str(error).splitlines()
+    return list(dict.fromkeys(found))

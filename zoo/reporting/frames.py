@@ -1,0 +1,102 @@
+"""Figures that show satellite frames. A feature source with a `draw` method draws its analysis."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from zoo.compose.engine import Engine
+from zoo.compose.steps import Step
+from zoo.data.dataset import Dataset
+from zoo.data.wind import WindStandard
+from zoo.errors import ZooError
+from zoo.files import atomic
+from zoo.interfaces import ESTIMATE
+from zoo.reporting.canvas import FORMATS, rendered, styled
+from zoo.reporting.figures import draw_series
+
+WORST_FRAMES, MOST_STORMS = 6, 12
+HALF_WIDTH_KM = 450
+
+
+def draw_frame(axes: Any, data: Dataset, row: int, engine: Engine | None = None, root: Step | None = None) -> None:
+    frames = data.pictures().take(np.array([row]))
+    kelvin, half = frames.kelvin()[0], frames.grid.pixels * frames.grid.km_per_pixel / 2
+    axes.set_axis_off()
+    for step in root.walk() if root and engine else ():
+        source = engine and step.kind == "features" and engine.catalogue.get(step.kind, step.use).build(step.params)
+        if engine and hasattr(source, "draw"):
+            position = int(np.searchsorted(data.usable_rows(), row))
+            analysis = engine.table(step).iloc[position]
+            source.draw(axes, kelvin, half, analysis, bool(data.southern[row]))
+            return
+    axes.imshow(kelvin, cmap="gray_r", vmin=185, vmax=305, extent=(-half, half, -half, half), interpolation="nearest")
+    axes.set(xlim=(-HALF_WIDTH_KM, HALF_WIDTH_KM), ylim=(-HALF_WIDTH_KM, HALF_WIDTH_KM))
+
+
+def sheet(data: Dataset, captions: dict[int, str], columns: int, engine: Engine | None = None, root: Step | None = None) -> Any:
+    """Frames side by side, by row of the data."""
+    from matplotlib.figure import Figure
+
+    rows = -(-len(captions) // columns)
+    figure = Figure((2.5 * columns, 2.85 * rows), dpi=100)
+    for index, (row, caption) in enumerate(captions.items()):
+        left, top = index % columns / columns, 1 - index // columns / rows
+        axes = figure.add_axes((left + 0.02 / columns, top - 0.99 / rows, 0.96 / columns, 0.85 / rows))
+        draw_frame(axes, data, row, engine, root)
+        axes.set_title(caption, fontsize=8, pad=3)
+    return figure
+
+
+def draw_worst_frames(
+    table: pd.DataFrame, errors: pd.Series, data: Dataset, engine: Engine, root: Step, file: Path
+) -> None:
+    """The largest error of each of the storms with the largest errors."""
+    order = errors.abs().dropna().sort_values(ascending=False, kind="stable").index
+    worst = table.loc[order].drop_duplicates("storm_id").head(WORST_FRAMES)
+    captions = {
+        row.Index: f"{row.storm_id[:16]}  {row.time:%Y-%m-%d %H:%M}\n"
+        f"estimate {row.estimate_kt:.0f} kt, best track {row.best_track_kt:.0f} kt"
+        for row in worst.itertuples()
+    }
+    with styled():
+        file.write_bytes(rendered(sheet(data, captions, 3, engine, root), "jpg"))
+
+
+def plot_storms(
+    table: pd.DataFrame, data: Dataset, engine: Engine, root: Step, wind: WindStandard, file: Path
+) -> None:
+    """Each storm's time series beside its latest picture."""
+    from matplotlib.figure import Figure
+
+    form = picture_format(file)
+    storms = list(table.groupby("storm_id", sort=False))
+    if len(storms) > MOST_STORMS:
+        raise ZooError(f"--plot draws up to {MOST_STORMS} storms, and the input has {len(storms)}")
+    widths = [2, 1] if data.frames else [1]
+    with styled():
+        figure = Figure((10 if data.frames else 7, 3.4 * len(storms)), layout="constrained")
+        grid = figure.subplots(len(storms), len(widths), squeeze=False, width_ratios=widths)
+        for (storm, rows), (chart, *picture) in zip(storms, grid, strict=True):
+            series = {table.attrs["model"]: rows[ESTIMATE]}
+            draw_series(chart, rows, series | {n: rows[n] for n in data.references if n in rows}, rows)
+            chart.set(title=storm, ylabel=f"kt ({wind})")
+            pictured = rows[data.table["reason"][rows.index] == ""]
+            for axes in picture:
+                axes.set_axis_off()
+                if len(pictured):
+                    draw_frame(axes, data, pictured.index[-1], engine, root)
+                    axes.set_title(f"{pictured['time'].iloc[-1]:%Y-%m-%d %H:%M} UTC")
+        save_figure(figure, file, form)
+
+
+def picture_format(file: Path) -> str:
+    if (form := file.suffix.lower()[1:]) not in FORMATS:
+        raise ZooError(f"{file}: a figure's name ends in .png, .svg or .pdf")
+    return form
+
+
+def save_figure(figure: Any, file: Path, form: str) -> None:
+    with atomic(file) as draft:
+        draft.write_bytes(rendered(figure, form))

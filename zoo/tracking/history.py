@@ -1,0 +1,146 @@
+"""Finds, compares and promotes tracked runs."""
+
+import fnmatch
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from zoo.errors import ZooError, listed, unknown
+from zoo.files import atomic, cache_folder
+from zoo.results import INFO, METRICS, MODEL, PREDICTIONS, WORST, Result
+from zoo.tracking.store import STRATEGIES, client, tracking_uri
+
+COLUMNS = ["run_id", "name", "data", "started", "status", "test_rmse", "validation_rmse", "seed", "note"]
+PAGE = 1000
+
+
+def runs(
+    name: str = "*", data: str = "*", *, sort: str = "started", where: str = "", limit: int | None = 30
+) -> pd.DataFrame:
+    """Strategies' runs, newest or best first. `where` is an MLflow filter."""
+    orders = {"started": "attributes.start_time DESC", "name": "attributes.run_name", "data": "params.data"}
+    orders |= {f"{s}_{m}": f"metrics.{s}_{m}" for s in ("test", "validation") for m in ("rmse", "mae", "mape")}
+    if sort not in orders:
+        raise ZooError(unknown("sort order", sort, orders))
+    rows: list[dict[str, Any]] = []
+    is_filtered = name != "*" or data != "*"
+    with client() as opened:
+        size = PAGE if is_filtered or not limit else min(limit, PAGE)
+        for run in _search(opened, where, orders[sort], size):
+            row = _row(run)
+            if fnmatch.fnmatch(row["name"], name) and fnmatch.fnmatch(row["data"], data):
+                rows.append(row)
+            if len(rows) == limit:
+                break
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _search(opened: Any, where: str = "", order: str = "attributes.start_time DESC", size: int = PAGE) -> Any:
+    experiment, token = opened.get_experiment_by_name(STRATEGIES), None
+    while experiment:
+        page = opened.search_runs([experiment.experiment_id], where, 1, size, [order], token)
+        yield from page
+        if not (token := page.token):
+            return
+
+
+def _row(run: Any) -> dict[str, Any]:
+    tags, params = run.data.tags, run.data.params
+    marks = [mark.replace("_", " ") for mark in ("simulated", "looks_ahead") if tags.get(f"zoo.{mark}") == "true"]
+    return {
+        "run_id": run.info.run_id,
+        "name": run.info.run_name,
+        "data": params.get("data", ""),
+        "started": pd.Timestamp(run.info.start_time // 1000, unit="s"),
+        "status": run.info.status.lower(),
+        "test_rmse": run.data.metrics.get("test_rmse"),
+        "validation_rmse": run.data.metrics.get("validation_rmse"),
+        "seed": params.get("seed", ""),
+        "note": tags.get("zoo.error") or ", ".join(marks),
+    }
+
+
+def _find(opened: Any, run_id: str) -> Any:
+    """A run by its id, or by the start of it."""
+    if re.fullmatch(r"[0-9a-f]{32}", run_id):
+        return opened.get_run(run_id)
+    found = [run for run in _search(opened) if run.info.run_id.startswith(run_id)]
+    if len(found) != 1:
+        ids = listed(run.info.run_id for run in found)
+        raise ZooError(f"'{run_id}' could be {ids}" if found else f"no run '{run_id}'; see `zoo runs`")
+    return found[0]
+
+
+def _finished(opened: Any, run_id: str) -> str:
+    run = _find(opened, run_id)
+    if run.info.status != "FINISHED" or run.data.tags.get("zoo.kind") != "strategy":
+        raise ZooError(f"the run {run_id} is not a finished strategy, so it has no results")
+    return str(run.info.run_id)
+
+
+def compare_runs(first: str, second: str) -> pd.DataFrame:
+    """The parameters and scores in which two runs differ."""
+    with client() as opened:
+        both = [_find(opened, each) for each in (first, second)]
+    sides = [
+        run.data.params | {name: f"{value:.4g}" for name, value in sorted(run.data.metrics.items())}
+        for run in both
+    ]
+    rows = [
+        (key, sides[0].get(key, ""), sides[1].get(key, ""))
+        for key in sorted({**sides[0], **sides[1]}, key=lambda k: (k.startswith(("test_", "validation_")), k))
+        if sides[0].get(key) != sides[1].get(key)
+    ]
+    return pd.DataFrame(rows, columns=["what", first, second + " " * (first == second)])
+
+
+def promote(run_id: str, name: str, alias: str = "champion") -> str:
+    """Register a run's model as a new version, and return its models:/ URI."""
+    with client() as opened:
+        run = opened.get_run(_finished(opened, run_id))
+        if name not in {model.name for model in opened.search_registered_models(max_results=PAGE)}:
+            opened.create_registered_model(name)
+        version = opened.create_model_version(name, f"{run.info.artifact_uri}/{MODEL}", run.info.run_id)
+        opened.set_registered_model_alias(name, alias, version.version)
+    return f"models:/{name}@{alias}"
+
+
+def fetch_model(address: str) -> Path:
+    """A local copy of the model of a run id, a runs:/ URI or a models:/ URI."""
+    with client() as opened:
+        if match := re.fullmatch(r"models:/([^@/]+)(?:@(.+)|/(.+))?", address):
+            name, alias, number = match.groups()
+            if alias:
+                address = opened.get_model_version_by_alias(name, alias).run_id
+            elif number and number != "latest":
+                address = opened.get_model_version(name, number).run_id
+            else:
+                address = opened.get_model_version_by_alias(name, "latest").run_id
+        run_id = _finished(opened, address.removeprefix("runs:/").partition("/")[0])
+        return _download(run_id, "model", [MODEL]) / MODEL
+
+
+def fetch_result(source: str) -> Result:
+    """A strategy's results, from its folder or its run id."""
+    if (Path(source) / INFO).is_file():
+        return Result.read(Path(source))
+    with client() as opened:
+        run_id = _finished(opened, source)
+        present = {each.path for each in opened.list_artifacts(run_id)}
+        names = [name for name in (INFO, METRICS, PREDICTIONS, WORST) if name in present]
+        result = Result.read(_download(run_id, "result", names))
+    result.run_id = run_id
+    return result
+
+
+def _download(run_id: str, kind: str, names: list[str]) -> Path:
+    from mlflow.artifacts import download_artifacts
+
+    folder = cache_folder() / "runs" / f"{run_id}-{kind}"
+    if not folder.exists():
+        with atomic(folder) as draft:
+            for name in names:
+                download_artifacts(run_id=run_id, artifact_path=name, dst_path=str(draft), tracking_uri=tracking_uri())
+    return folder

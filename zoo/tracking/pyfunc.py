@@ -1,0 +1,31 @@
+"""Lets `mlflow.pyfunc.load_model` load a strategy. MLflow calls `_load_pyfunc` by name."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from zoo.compose.saved import Model, load_saved
+from zoo.data.tables import to_csv
+from zoo.estimating import estimate
+
+
+@dataclass
+class Estimates:
+    model: Model
+
+    def predict(self, data: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
+        """`data` is what `zoo.estimate` takes, a table of observations, or one with a `path` column."""
+        if not isinstance(data, pd.DataFrame):
+            return estimate(self.model, data)
+        if "path" in data:
+            return estimate(self.model, data["path"].tolist())
+        with tempfile.TemporaryDirectory() as folder:
+            (table := Path(folder) / "observations.csv").write_bytes(to_csv(data))
+            return estimate(self.model, table)
+
+
+def _load_pyfunc(path: str) -> Estimates:
+    return Estimates(load_saved(Path(path)))

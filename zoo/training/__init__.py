@@ -1,0 +1,1 @@
+"""The one trainer behind every network. `settings` is importable without torch."""

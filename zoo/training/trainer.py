@@ -1,0 +1,194 @@
+"""The training loop."""
+
+import contextlib
+import io
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor, nn
+
+from zoo.errors import ZooError
+from zoo.files import atomic
+from zoo.interfaces import Context
+from zoo.progress import progress
+from zoo.training.devices import uses_bfloat16
+from zoo.training.settings import Training
+
+log = logging.getLogger(__name__)
+
+WARM_UP_SHARE = 0.1
+CHECKPOINT_SECONDS = 0.5  # epochs quicker than this share a checkpoint
+Weights = dict[str, Tensor]
+
+
+class Inputs(Protocol):
+    def __len__(self) -> int: ...
+
+    def batch(self, rows: Tensor, random: torch.Generator | None) -> Tensor:
+        """A network's input. With `random`, it may be augmented."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: Inputs
+    targets: Tensor
+    plentiful: Tensor | None = None  # rows to down-sample
+
+
+@dataclass
+class Trainer:
+    settings: Training
+    context: Context
+    device: torch.device
+    loss: Callable[[Tensor, Tensor], Tensor]
+    accelerator: Any = None  # when this is one of several processes
+
+    def train(self, network: nn.Module, examples: Examples, validation: Examples | None) -> Weights:
+        """Each epoch has its own seed, so a resumed fit ends as an unbroken one would."""
+        settings, is_first = self.settings, not self.accelerator or self.accelerator.is_main_process
+        network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        optimiser = _optimiser(network, settings)
+        state = self._resume(network, optimiser)
+        forward: Any = self.accelerator.prepare(network) if self.accelerator else network
+        if settings.compile:
+            forward = torch.compile(forward, mode="reduce-overhead")
+        steps, saved_at = len(self._batches(examples, 0)), time.monotonic()
+        done = len(state["curves"])
+        with progress(settings.epochs * steps, self.context.name, "step", done * steps) as bar:
+            for epoch in range(done, settings.epochs):
+                values = {"train_loss": self._epoch(forward, optimiser, examples, epoch, bar)}
+                if validation:
+                    values["validation_loss"] = self._validate(network, validation)
+                self._refuse_divergence(values, epoch)
+                score = values.get("validation_loss", math.inf)
+                if settings.keep == "best" and score < state["least"]:
+                    state["least"], state["best"] = score, _copy(network)
+                state["curves"].append(values)
+                bar.set_postfix(values, refresh=False)
+                if is_first and time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                    self._checkpoint(network, optimiser, state)
+                    saved_at = time.monotonic()
+                self.context.log(epoch + 1, values)
+        return state["best"] or _copy(network)
+
+    def _epoch(
+        self, network: Any, optimiser: torch.optim.Optimizer, examples: Examples, epoch: int, bar: Any
+    ) -> float:
+        network.train()
+        seed = self._seed(epoch) + (self.accelerator.process_index if self.accelerator else 0)
+        torch.manual_seed(seed)
+        random = torch.Generator(self.device).manual_seed(seed)
+        batches, losses, autocast = self._batches(examples, epoch), [], self._autocast()
+        for step, rows in enumerate(batches):
+            if self.settings.schedule == "cosine":
+                elapsed = (epoch + (step + 0.5) / len(batches)) / self.settings.epochs
+                for group in optimiser.param_groups:
+                    group["lr"] = self.settings.learning_rate * _cosine(elapsed)
+            inputs = examples.inputs.batch(rows, random)
+            with autocast():
+                outputs = network(inputs)
+            loss = self.loss(outputs.float(), examples.targets[rows])
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            losses.append(loss.detach())
+            bar.update()
+        return float(torch.stack(losses).mean())
+
+    def _batches(self, examples: Examples, epoch: int) -> list[Tensor]:
+        """Shuffled rows. Batches are of one size, which spares recompiling and batch norm."""
+        random = torch.Generator().manual_seed(self._seed(epoch))
+        order = torch.randperm(len(examples.inputs), generator=random)
+        if examples.plentiful is not None and not examples.plentiful.all():
+            plentiful = examples.plentiful[order]
+            order = order[~plentiful | (plentiful.cumsum(0) <= (~plentiful).sum())]
+            order = order[torch.randperm(len(order), generator=random)]
+        size = min(self.settings.batch_size, len(order))
+        batches = order[: len(order) // size * size].view(-1, size).to(self.device)
+        if self.accelerator:
+            batches = batches[:, self.accelerator.process_index :: self.accelerator.num_processes]
+        return list(batches)
+
+    def _seed(self, epoch: int) -> int:
+        return hash((self.context.seed, self.settings.seed, epoch)) % 2**31
+
+    def _autocast(self) -> Callable[[], Any]:
+        if uses_bfloat16(self.settings.precision, self.device):
+            return lambda: torch.autocast(self.device.type, torch.bfloat16)
+        return contextlib.nullcontext
+
+    @torch.no_grad()
+    def _validate(self, network: nn.Module, examples: Examples) -> float:
+        network.eval()
+        with self._autocast()():
+            outputs = run_in_batches(network, examples.inputs, self.settings, self.device)
+        return float(self.loss(outputs.float(), examples.targets))
+
+    def _refuse_divergence(self, values: dict[str, float], epoch: int) -> None:
+        if not all(map(math.isfinite, values.values())):
+            raise ZooError(
+                f"the loss became NaN or infinite in epoch {epoch + 1}: training diverged."
+                f" Lower learning_rate from {self.settings.learning_rate:g}, or look for extreme"
+                " values in the features"
+            )
+
+    def _checkpoint(
+        self, network: nn.Module, optimiser: torch.optim.Optimizer, state: dict[str, Any]
+    ) -> None:
+        if self.context.scratch:
+            content = {**state, "network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            with atomic(self.context.scratch / "checkpoint.pt") as draft:
+                buffer = io.BytesIO()  # so that a full disk is an ordinary OSError
+                torch.save(content, buffer)
+                draft.write_bytes(buffer.getbuffer())
+
+    def _resume(self, network: nn.Module, optimiser: torch.optim.Optimizer) -> dict[str, Any]:
+        file = self.context.scratch and self.context.scratch / "checkpoint.pt"
+        if not (file and file.exists()):
+            return {"curves": [], "best": None, "least": math.inf}
+        try:
+            state: dict[str, Any] = torch.load(file, self.device, weights_only=True)
+        except Exception as error:
+            raise ZooError(f"the checkpoint {file} is damaged; delete it and run again") from error
+        network.load_state_dict(state.pop("network"))
+        optimiser.load_state_dict(state.pop("optimiser"))
+        log.info("resuming %s after epoch %d", self.context.name, len(state["curves"]))
+        for epoch, values in enumerate(state["curves"], 1):
+            self.context.log(epoch, values)
+        return state
+
+
+def run_in_batches(
+    network: Callable[[Tensor], Tensor], inputs: Inputs, settings: Training, device: torch.device
+) -> Tensor:
+    # A sample tells how many rows make a batch worth its overhead.
+    rows = torch.arange(len(inputs), device=device)
+    size = max(settings.batch_size, 2**18 // max(inputs.batch(rows[:1], None).numel(), 1))
+    return torch.cat([network(inputs.batch(batch, None)) for batch in rows.split(size)])
+
+
+def _cosine(elapsed: float) -> float:
+    falling = max(elapsed - WARM_UP_SHARE, 0) / (1 - WARM_UP_SHARE)
+    return min(elapsed / WARM_UP_SHARE, 1) * (1 + math.cos(math.pi * falling)) / 2
+
+
+def _optimiser(network: nn.Module, settings: Training) -> torch.optim.Optimizer:
+    rate, parameters = settings.learning_rate, list(network.parameters())
+    if settings.optimiser == "sgd":
+        return torch.optim.SGD(parameters, rate, momentum=0.9, fused=True)
+    if settings.optimiser == "rmsprop":  # with the constants of Keras, which Olander et al. used
+        return torch.optim.RMSprop(parameters, rate, alpha=0.9, eps=1e-7, foreach=True)
+    groups = [
+        {"params": [each for each in parameters if each.ndim > 1]},
+        {"params": [each for each in parameters if each.ndim <= 1], "weight_decay": 0},
+    ]
+    return torch.optim.AdamW(groups, rate, weight_decay=settings.weight_decay, fused=True)
+
+
+def _copy(network: nn.Module) -> Weights:
+    return {name: value.detach().to("cpu", copy=True) for name, value in network.state_dict().items()}
