@@ -4,8 +4,13 @@ features:
   ir-128: {use: image, pixels: 128, width_km: 800}
   ir-224: {use: image, pixels: 224, width_km: 800}
   ir-core: {use: image, pixels: 96, width_km: 1040, magnify: 2.4}
+  dvorak: {use: dvorak, features: dvorak-measurements}
+  dvorak-replayed: {use: dvorak, replay: true}
+  aidt-inputs: {use: aidt-inputs, features: dvorak}
 
 models:
+  adt: {use: adt, features: dvorak, about: "an ADT 8.2.1-style Dvorak analysis; needs no fitting"}
+  aidt-sv: {use: aidt-network, features: aidt-inputs, about: "AiDT before time weighting"}
   climatology: {use: climatology, about: "the training storms' mean wind"}
   dcnn: {use: dcnn, features: ir-128, about: "the convolutional network of Tong et al. 2023"}
   vit: {use: vit, features: ir-224, about: "the Vision Transformer of Tong et al. 2023"}
@@ -23,6 +28,7 @@ strategies:
     grid: {strategy: [dcnn, vit, D_D, V_D, V_D_D], smoother: [linear, gb, rf, mlp]}
     smooth: "{strategy}"
     with: "{smoother}"
+  aidt: {smooth: aidt-sv, with: average, about: "AiDT, of Olander et al. 2021"}
 
 suites:
   demo:

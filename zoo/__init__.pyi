@@ -1,3 +1,4 @@
+from . import testing as testing
 from .browsing import check as check
 from .browsing import list_entries as list_entries
 from .browsing import list_plugins as list_plugins

@@ -19,6 +19,7 @@ RETRIES = 3
 
 def connect(address: str) -> Any:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    cache_folder().mkdir(parents=True, exist_ok=True)
     ray = import_extra("ray", "ray")
     if not ray.is_initialized():
         options = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
@@ -56,11 +57,16 @@ def fit_on_cluster(
             log.warning("%s failed on Ray: %s", name, str(error).strip().splitlines()[-1])
 
 
-def _fit(job: tuple[Dataset, list[Path], int, str, Path], node: Node, key: str, fold: int, *_: Any) -> list[str]:
-    data, files, seed, device, cache = job
+def use_cache(cache: Path) -> None:
+    """Point a worker at the driver's cache."""
     if not cache.is_dir():
         raise ZooError(f"this worker cannot see the cache {cache}; put ZOO_HOME on a shared disk")
     os.environ["ZOO_CACHE"] = str(cache)
+
+
+def _fit(job: tuple[Dataset, list[Path], int, str, Path], node: Node, key: str, fold: int, *_: Any) -> list[str]:
+    data, files, seed, device, cache = job
+    use_cache(cache)
     composer = Composer(data, Registry(*files).catalogue, seed, device)
     composer.plan(node)
     if key not in composer.planner.steps:

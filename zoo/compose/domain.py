@@ -21,7 +21,7 @@ OVER_LAND = "centre over land, and the model was fitted over sea only"
 class Domain:
     storms: int = 0
     basins: list[str] = field(default_factory=list)
-    sea_only: bool = False
+    most_land: float = 1.0  # the most land around any training centre that was itself on land
     ranges: dict[str, list[float]] = field(default_factory=dict)
     required: list[str] = field(default_factory=list)  # features that were never missing
 
@@ -29,8 +29,8 @@ class Domain:
         """For each of the engine's rows, a reason to give no estimate and a warning, or ''."""
         data = engine.data
         reason, outside = np.full((2, len(data)), "", object)
-        if self.sea_only:
-            reason[inland(data)] = OVER_LAND
+        if self.most_land < 1:
+            reason[_land_around(data) > self.most_land] = OVER_LAND
         for name, values in _measures(engine, root, np.arange(len(data))).items() if self.ranges else ():
             if name in self.required:
                 reason[np.isnan(values) & (reason == "")] = f"the model needs {name}, which is missing"
@@ -44,12 +44,15 @@ class Domain:
         return reason, warning + np.where((warning != "") & (outside != ""), "; ", "") + outside
 
 
-def inland(data: Dataset) -> Array:
-    """Over land, and clear of the coast, where land masks disagree with each other."""
+def _land_around(data: Dataset) -> Array:
+    """0 at sea. On land, the share of land within 150 km.
+
+    Land masks disagree about coasts and islands, so records kept over sea have some such centres.
+    """
     lat, lon = data.column("lat"), data.column("lon")
-    found = is_land(lat, lon)
-    found[found] = land_share(lat[found], lon[found], 20) > 0.9
-    return found
+    share, on_land = np.zeros(len(data)), is_land(lat, lon)
+    share[on_land] = np.maximum(land_share(lat[on_land], lon[on_land], 150), 0.01)
+    return share
 
 
 def observe_domain(engine: Engine, root: Step, data: Dataset, trained: Array) -> Domain:
@@ -57,7 +60,7 @@ def observe_domain(engine: Engine, root: Step, data: Dataset, trained: Array) ->
     if not len(rows):
         return Domain()
     seen = data.take(rows)
-    placed = ~np.isnan(seen.column("lat"))
+    placed, land = ~np.isnan(seen.column("lat")), _land_around(seen)
     measures = _measures(engine, root, rows, SAMPLED_FRAMES)
     ranges = {
         name: [float(np.nanmin(values)), float(np.nanmax(values))]
@@ -67,7 +70,7 @@ def observe_domain(engine: Engine, root: Step, data: Dataset, trained: Array) ->
     return Domain(
         storms=seen.table["storm_id"].nunique(),
         basins=sorted(set(seen.table["basin"].unique()) - {""}),
-        sea_only=bool(placed.mean() > 0.5 and inland(seen)[placed].mean() < 0.001),
+        most_land=float(land.max()) if placed.mean() > 0.5 and (land > 0).mean() < 0.01 else 1.0,
         ranges=ranges,
         required=[name for name, values in measures.items() if not np.isnan(values).any()],
     )

@@ -24,14 +24,8 @@ def read_files(
     dropped: Counter[str] | None = None,
 ) -> list[Source]:
     """Read files and folders. Unknown files in a folder are counted; one that was named is refused."""
-    given = {name: value for name, value in (options or {}).items() if value is not None}
-    components = catalogue.of_kind("reader")
-    readers = {
-        name: each.build({key: given[key] for key in given.keys() & each.parameters.keys()})
-        for name, each in components.items()
-    }
-    # A reader of something general, such as any CSV, declares `generic = True` and is asked last.
-    readers = dict(sorted(readers.items(), key=lambda pair: getattr(pair[1], "generic", False)))
+    paths = list(paths)
+    readers = _readers(catalogue, options or {}) if paths else {}
     claimed: dict[str, list[Path]] = {}
     for path in paths:
         if not path.exists():
@@ -54,6 +48,18 @@ def read_files(
         what = files[0].name if len(files) == 1 else f"{len(files):,} files"
         log.info("read %s as %s", what, name)
     return sources
+
+
+def _readers(catalogue: Catalogue, options: Mapping[str, Any]) -> dict[str, Any]:
+    """A reader of something general, such as any CSV, declares `generic = True` and comes last."""
+    catalogue.refuse_clashes()
+    readers = {}
+    for name, each in catalogue.of_kind("reader").items():
+        try:
+            readers[name] = each.build({k: v for k, v in options.items() if v and k in each.parameters})
+        except ZooError as error:
+            log.warning("%s", error)
+    return dict(sorted(readers.items(), key=lambda pair: getattr(pair[1], "generic", False)))
 
 
 def _claim(path: Path, readers: Mapping[str, Any]) -> Iterator[tuple[str | None, Path]]:

@@ -21,6 +21,15 @@ def distance_km(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
 
 
+def offsets_km(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> tuple[Any, Any]:
+    """The step (east, north) that `displace` would take from one position to the other."""
+    here, there, turn = np.radians(lat), np.radians(other_lat), np.radians(other_lon - lon)
+    north = np.cos(here) * np.sin(there) - np.sin(here) * np.cos(there) * np.cos(turn)
+    bearing = np.arctan2(np.sin(turn) * np.cos(there), north)
+    distance = distance_km(lat, lon, other_lat, other_lon)
+    return distance * np.sin(bearing), distance * np.cos(bearing)
+
+
 def displace(lat: Any, lon: Any, east_km: Any, north_km: Any) -> tuple[Any, Any]:
     """The end of a great-circle step. The longitude is not wrapped."""
     arc, bearing = np.hypot(east_km, north_km) / EARTH_RADIUS_KM, np.arctan2(east_km, north_km)

@@ -1,0 +1,157 @@
+"""Searches a strategy's parameters with Optuna. Only validation storms judge a trial."""
+
+import logging
+import math
+import time
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from zoo.compose.composer import Composer
+from zoo.compose.steps import Step
+from zoo.data.dataset import Dataset
+from zoo.data.load import Paths, load_data
+from zoo.data.splits import assign_splits
+from zoo.errors import ZooError, import_extra
+from zoo.files import cache_folder, digest, store_folder
+from zoo.interfaces import ESTIMATE
+from zoo.registry import Node, Registry
+from zoo.registry.selection import select
+from zoo.tracking.recorder import record_trial
+from zoo.yaml_files import parse_yaml
+
+log = logging.getLogger(__name__)
+
+# With no space given, these are searched within a factor of four of their present values.
+SEARCHED = ("learning_rate", "weight_decay", "leaves")
+
+
+def tune(
+    name: str,
+    data: Paths | Dataset,
+    *,
+    trials: int = 20,
+    space: Iterable[str] = (),
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    registry: Registry | None = None,
+    device: str = "auto",
+    track: Paths | None = None,
+    ray: str | None = None,
+) -> str:
+    """The best settings, as a registry.yaml. The same call resumes, up to `trials` in all.
+
+    Each item of `space` is 'KEY=LOW:HIGH' or 'KEY=A,B,C', with keys as for `--set`.
+    """
+    optuna, registry, settings = import_extra("optuna", "tune"), registry or Registry(), dict(settings or {})
+    nodes = select(registry, [name], settings)
+    if len(nodes) != 1:
+        raise ZooError(f"'{name}' is a suite; tune one strategy at a time")
+    ranges = dict(_range(item, optuna) for item in space or _default_space(nodes[0], registry))
+    if not ranges:
+        raise ZooError(f"say what to search in '{name}', with --space KEY=LOW:HIGH")
+    for key, each in ranges.items():  # a wrong key or type should cost no trial
+        select(registry, [name], {key: each.choices[0] if hasattr(each, "choices") else each.low})
+    data = assign_splits(data if isinstance(data, Dataset) else load_data(data, track=track, registry=registry))
+    job = _Job(data.take(np.flatnonzero(data.in_split("train", "validation"))), seed, device)
+    identity = digest(nodes[0].resolved(), repr(ranges), job.data.fingerprint(), seed)
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    store_folder().mkdir(parents=True, exist_ok=True)
+    study = optuna.create_study(
+        storage=f"sqlite:///{(store_folder() / 'tuning.db').as_posix()}",
+        study_name=f"{name} {identity[:8]}",
+        pruner=optuna.pruners.MedianPruner(n_startup_trials=3, n_warmup_steps=2),
+        load_if_exists=True,
+    )
+    study.sampler = optuna.samplers.TPESampler(seed=seed + len(study.trials), n_startup_trials=5)
+    ended = (optuna.trial.TrialState.COMPLETE, optuna.trial.TrialState.PRUNED)
+    workers, remote = 1, None
+    if ray:
+        from zoo.compose.cluster import connect
+
+        cluster = connect(ray)
+        gpus = int(cluster.cluster_resources().get("GPU", 0)) * (device != "cpu")
+        workers = gpus or int(cluster.cluster_resources()["CPU"])
+        remote = cluster.remote(num_gpus=min(gpus, 1))(_score_elsewhere)
+
+    def attempt(trial: Any) -> tuple[float | None, float]:
+        def watch(step: Step, epoch: int, values: Mapping[str, float]) -> None:
+            # Losses compare only between trials of one network with one loss.
+            if "validation_loss" in values and step.name == name and not any("loss" in key for key in ranges):
+                trial.report(values["validation_loss"], epoch)
+                if trial.should_prune():
+                    raise optuna.TrialPruned
+
+        started = time.time()
+        try:
+            (node,) = select(registry, [name], settings | trial.params)
+            if remote:
+                return cluster.get(remote.remote(job, node, registry.files[1:], cache_folder())), started
+            return job.score(node, registry, watch), started
+        except (optuna.TrialPruned, ZooError) as cause:
+            log.info("trial %d stopped: %s", trial.number, str(cause) or "pruned")
+            return None, started
+
+    while (left := trials - len(study.get_trials(states=ended))) > 0:
+        batch = [study.ask(ranges) for _ in range(min(workers, left))]
+        with ThreadPoolExecutor(workers) as pool:
+            outcomes = list((pool.map if remote else map)(attempt, batch))
+        for trial, (rmse, started) in zip(batch, outcomes, strict=True):
+            study.tell(trial, rmse, ended[rmse is None])
+            record_trial(study.study_name, trial.number, trial.params, rmse, started)
+            if rmse is not None:
+                log.info("trial %d: validation RMSE %.2f kt with %s", trial.number, rmse, trial.params)
+    if not study.get_trials(states=ended[:1]):
+        raise ZooError("no trial finished")
+    winner = {"suites": {f"{name}-tuned": {"members": [name], "set": settings | study.best_params}}}
+    heading = f"# Validation RMSE {study.best_value:.2f} kt{' on simulated storms' * data.simulated}"
+    return f"{heading}, the best of {len(study.get_trials(states=ended))} trials\n{yaml.safe_dump(winner)}"
+
+
+@dataclass(frozen=True)
+class _Job:
+    data: Dataset
+    seed: int
+    device: str
+
+    def score(self, node: Node, registry: Registry, watch: Any = None) -> float:
+        composer = Composer(self.data, registry.catalogue, self.seed, self.device)
+        composer.on_epoch = watch
+        error = composer.table(composer.plan(node))[ESTIMATE] - composer.labelled.winds
+        return math.sqrt(error[composer.labelled.in_split("validation")].pow(2).mean())
+
+
+def _score_elsewhere(job: _Job, node: Node, files: list[Path], cache: Path) -> float:
+    from zoo.compose.cluster import use_cache
+
+    use_cache(cache)
+    return job.score(node, Registry(*files))
+
+
+def _default_space(root: Node, registry: Registry) -> list[str]:
+    return [
+        f"{node.name}.{key}={max(value // 4, 2) if isinstance(value, int) else value / 4}:{value * 4}"
+        for node in root.walk()
+        for key, value in node.params.items()
+        if key in SEARCHED and value and node.name in registry.names("models")
+    ]
+
+
+def _range(item: str, optuna: Any) -> tuple[str, Any]:
+    key, _, text = item.partition("=")
+    if "," in text:
+        choices = [parse_yaml(each, f"--space {key}") for each in text.split(",")]
+        return key, optuna.distributions.CategoricalDistribution(choices)
+    try:
+        ends = text.split(":")
+        if all(end.isdigit() for end in ends):
+            return key, optuna.distributions.IntDistribution(*map(int, ends))
+        low, high = map(float, ends)
+        return key, optuna.distributions.FloatDistribution(low, high, log=0 < 10 * low <= high)
+    except (ValueError, TypeError) as error:
+        raise ZooError(f"--space {item}: write KEY=LOW:HIGH or KEY=A,B,C") from error
