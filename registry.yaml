@@ -3,38 +3,171 @@
 features:
   ir-128: {use: image, pixels: 128, width_km: 800}
   ir-224: {use: image, pixels: 224, width_km: 800}
-  ir-core: {use: image, pixels: 96, width_km: 1040, magnify: 2.4}
+  rings: {use: rings}
+  position: {use: position}
+  rings-history: {use: history, features: rings, means_hours: [8, 30]}
   dvorak: {use: dvorak, features: dvorak-measurements}
-  dvorak-replayed: {use: dvorak, replay: true}
   aidt-inputs: {use: aidt-inputs, features: dvorak}
+  dvorak-replayed: {use: dvorak, replay: true}
+
+  # For `best`: everything is measured around the centre that the picture itself shows.
+  ir-core: {use: image, pixels: 96, width_km: 1040, magnify: 2.4, features: eye}
 
 models:
-  adt: {use: adt, features: dvorak, about: "an ADT 8.2.1-style Dvorak analysis; needs no fitting"}
-  aidt-sv: {use: aidt-network, features: aidt-inputs, about: "AiDT before time weighting"}
+  best-frame:
+    about: "the single-frame part of best: three stages of a pretrained ResNet-18"
+    use: timm
+    features: ir-core
+    depth: 3
+    epochs: 22
+    batch_size: 32
+    learning_rate: 2.0e-3
+    loss: gaussian
+    shift_km: 8
+    shift_kelvin: 1.5
+    rotations: 4
+    crossfit: 5
+  hurricane-frame:
+    about: the single-frame part of hurricane
+    use: dcnn
+    features: ir-core
+    epochs: 30
+    batch_size: 32
+    loss: gaussian
+    shift_km: 10
+    shift_kelvin: 2
+    crossfit: 5
   climatology: {use: climatology, about: "the training storms' mean wind"}
+
+  # Tong et al. 2023
   dcnn: {use: dcnn, features: ir-128, about: "the convolutional network of Tong et al. 2023"}
   vit: {use: vit, features: ir-224, about: "the Vision Transformer of Tong et al. 2023"}
-  resnet: {use: timm, depth: 3, learning_rate: 2.0e-3, loss: gaussian, epochs: 16, features: ir-core}
+  swin: {use: timm, backbone: swin_tiny_patch4_window7_224.ms_in1k, learning_rate: 2.0e-4, features: ir-224}
+  deit: {use: timm, backbone: deit_tiny_patch16_224.fb_in1k, learning_rate: 3.0e-4, features: ir-224}
+
+  # Olander et al. 2021
+  adt: {use: adt, features: dvorak, about: "an ADT 8.2.1-style Dvorak analysis; needs no fitting"}
+  aidt-sv: {use: aidt-network, features: aidt-inputs, about: "AiDT before time weighting"}
+  "aidt-{scene}-sv":
+    grid: {scene: [eye, cdo, band, shear]}
+    use: aidt-network
+    features: {use: aidt-inputs, scene: "{scene}"}
+  "aidt-{labels}":
+    grid: {labels: {nocw: single, 1ncw: single-weighted, 262d: "262", gaussd: gaussian}}
+    use: aidt-sv
+    labels: "{labels}"
 
 strategies:
+  quick:
+    about: ring statistics, their history and position in LightGBM; try this first on new data
+    use: lightgbm
+    features: [rings, rings-history, position]
+    options: {extra_trees: true, feature_fraction: 0.15}
+    trees: 400
+
+  # Tong et al. 2023: D is the DCNN and V the ViT, first as classifier and then as experts.
   D_D: {route: {by: dcnn, at_kt: [64]}, experts: dcnn}
   D_V: {route: {by: dcnn, at_kt: [64]}, experts: vit}
   V_D: {route: {by: vit, at_kt: [64]}, experts: dcnn}
   V_V: {route: {by: vit, at_kt: [64]}, experts: vit}
   V_D_D: {fuse: [V_D, dcnn], with: mean}
-  D_D_D: {fuse: [D_D, dcnn], with: mean}
-  D_D_D_linear: {smooth: D_D_D, with: linear}
   "{strategy}_{smoother}":
     grid: {strategy: [dcnn, vit, D_D, V_D, V_D_D], smoother: [linear, gb, rf, mlp]}
     smooth: "{strategy}"
     with: "{smoother}"
+
+  # Beyond that paper
+  V_D_soft: {route: {by: vit, at_kt: [64], soft: true}, experts: dcnn}
+  V_D_overlap: {route: {by: vit, at_kt: [64], overlap_kt: 15}, experts: dcnn}
+  V_D_three: {route: {by: vit, at_kt: [50, 85], soft: true}, experts: dcnn}
+  V_D_D_learned: {fuse: [V_D, dcnn], with: {use: sklearn, model: Ridge}}
+  V_D_D_kalman: {smooth: V_D_D, with: kalman}
+  V_D_D_reanalysis: {smooth: V_D_D, with: reanalysis}
+  D_D_D: {fuse: [D_D, dcnn], with: mean}
+  D_D_D_linear: {smooth: D_D_D, with: linear}
+
+  # Olander et al. 2021. As in its appendices, the variants are compared before time weighting.
   aidt: {smooth: aidt-sv, with: average, about: "AiDT, of Olander et al. 2021"}
+  aidt-mix:
+    route: {column: scene_group}
+    features: {use: scene-group, features: dvorak}
+    experts:
+      {eye: aidt-eye-sv, cdo: aidt-cdo-sv, band: aidt-band-sv, shear: aidt-shear-sv, default: aidt-sv}
+  aidt-basin: {route: {column: basin}, experts: aidt-sv}
+  aidt-basin-mix: {route: {column: basin}, experts: {each: aidt-mix, default: aidt-sv}}
+  "aidt-{labels}-3":
+    grid: {labels: [nocw, 1ncw, 262d, gaussd]}
+    use: column
+    features: "aidt-{labels}"
+    name: "aidt-{labels}.three_bin_kt"
+  "aidt-layers-{shape}":
+    grid:
+      shape:
+        1x8: [8]
+        1x16: [16]
+        1x32: [32]
+        1x64: [64]
+        1x128: [128]
+        2x32: [32, 32]
+        3x32: [32, 32, 32]
+        4x32: [32, 32, 32, 32]
+        5x32: [32, 32, 32, 32, 32]
+        6x32: [32, 32, 32, 32, 32, 32]
+        3-mixed: [32, 64, 32]
+        5-mixed: [32, 64, 32, 64, 32]
+    use: aidt-sv
+    hidden: "{shape}"
+  "aidt-{labels}-layers-{shape}":
+    grid:
+      labels: [nocw, 262d]
+      shape:
+        1x8: [8]
+        1x16: [16]
+        1x32: [32]
+        1x64: [64]
+        1x128: [128]
+        2x32: [32, 32]
+        3x32: [32, 32, 32]
+        4x32: [32, 32, 32, 32]
+    use: "aidt-{labels}"
+    hidden: "{shape}"
 
 suites:
   demo:
     about: one strategy of each family, small enough for simulated storms
     members: [climatology, dcnn, D_D, D_D_D, D_D_D_linear]
     set: {ir-128.pixels: 64, dcnn.epochs: 12, dcnn.batch_size: 32}
+  tong2023:
+    about: the study of Tong et al. 2023, with settings that two cores can afford
+    members: [dcnn, vit, D_D, D_V, V_D, V_V, V_D_D, "{strategy}_{smoother}",
+              V_D_soft, V_D_D_learned, V_D_D_kalman, V_D_D_reanalysis]
+  tong2023-exact:
+    about: the same study with the paper's own settings and a full-size ViT, for a GPU
+    members: [dcnn, vit, D_D, D_V, V_D, V_V, V_D_D, "{strategy}_{smoother}"]
+    set:
+      augment: paper
+      balance_below_kt: 64
+      pixel_scale: unit
+      label_scale: minmax
+      loss: mse
+      optimiser: sgd
+      schedule: constant
+      rotations: 1
+      epochs: 100
+      width_km: 2220 # 20 degrees; what the pictures do not cover is missing
+      dcnn.learning_rate: 0.001
+      dcnn.width: 32
+      dcnn.dense: 1000
+      vit.learning_rate: 0.001
+      vit.backbone: vit_base_patch16_224.augreg_in21k_ft_in1k
+      vit.patch: 16
+      vit.depth: null
+  olander2021:
+    about: the study of Olander et al. 2021
+    members: [adt, aidt, aidt-sv, aidt-mix, aidt-basin, aidt-basin-mix, "aidt-{labels}", "aidt-{labels}-3"]
+  olander2021-layers:
+    about: that paper's sweeps over layers and units
+    members: ["aidt-layers-{shape}", "aidt-{labels}-layers-{shape}"]
 
 datasets:
   simulated: {simulate: {storms: 40}, about: "seeded simulated storms, for trying things out"}

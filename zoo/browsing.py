@@ -60,8 +60,18 @@ def check(file: str | Path | None = None, *others: str | Path) -> list[str]:
     try:
         if file and {"table", "files", "simulate"} & {key.lower() for key in read_yaml(Path(file))}:
             descriptor = read_descriptor(Path(file))
-            named = [descriptor.table, descriptor.calibration, *descriptor.files, *descriptor.tracks, *descriptor.join]
-            return [f"{file}: no such file: {name}" for name in named if name and not descriptor.path(name).exists()]
+            named = [
+                descriptor.table,
+                descriptor.calibration,
+                *descriptor.files,
+                *descriptor.tracks,
+                *descriptor.join,
+            ]
+            return [
+                f"{file}: no such file: {name}"
+                for name in named
+                if name and not descriptor.path(name).exists()
+            ]
         return mistakes(Registry(*filter(None, [file, *others])))
     except ZooError as error:
         return str(error).splitlines()
@@ -72,18 +82,35 @@ def show(name: str, registry: Registry | None = None) -> dict[str, Any]:
     registry = registry or Registry()
     for kind, shelf in (("weights", registry.weights), ("data set", registry.datasets)):
         if name in shelf:
-            return {"name": name, "kind": kind, "card": msgspec.to_builtins(_plain(shelf[name].body))}
+            return {
+                "name": name,
+                "kind": kind,
+                "card": msgspec.to_builtins(_plain(shelf[name].body)),
+            }
     entry = registry.entries.get(name)
     if entry and entry.section == "suites":
         chain = [line for node in select(registry, [name]) for line in node.chain()]
         return {"name": name, "kind": "suite", "about": entry.about, "chain": chain}
     if entry:
-        node = Resolver(registry).node(name, entry.place, "features" if entry.section == "features" else "estimator")
+        node = Resolver(registry).node(
+            name, entry.place, "features" if entry.section == "features" else "estimator"
+        )
         stages = {each.name: _parameters(each, registry) for each in node.walk()}
-        return {"name": name, "kind": node.kind, "about": entry.about, "chain": node.chain(), "parameters": stages}
+        return {
+            "name": name,
+            "kind": node.kind,
+            "about": entry.about,
+            "chain": node.chain(),
+            "parameters": stages,
+        }
     components = [each for (_, its), each in registry.catalogue.components.items() if its == name]
     if not components:
-        valid = [*registry.entries, *registry.weights, *registry.datasets, *(n for _, n in registry.catalogue.components)]
+        valid = [
+            *registry.entries,
+            *registry.weights,
+            *registry.datasets,
+            *(n for _, n in registry.catalogue.components),
+        ]
         raise ZooError(unknown("name", name, valid))
     kinds = " and ".join(each.kind for each in components)
     rows = [_row(each, each.default) for each in components[0].parameters.values()]
@@ -101,7 +128,12 @@ def _parameters(node: Node, registry: Registry) -> list[dict[str, Any]]:
 
 def _row(parameter: Parameter, value: Any) -> dict[str, Any]:
     default = "(required)" if parameter.required else parameter.default
-    return {"parameter": parameter.name, "value": value, "default": default, "meaning": parameter.meaning}
+    return {
+        "parameter": parameter.name,
+        "value": value,
+        "default": default,
+        "meaning": parameter.meaning,
+    }
 
 
 def card_text(card: Any) -> str:
@@ -114,14 +146,24 @@ def schema(registry: Registry | None = None) -> dict[str, Any]:
     node, text = {"$ref": "#/$defs/node"}, {"type": "string"}
     names = {"type": "string", "examples": [name for name in registry.entries if "{" not in name]}
     several = {"anyOf": [node, {"type": "array", "items": node}]}
-    components = {name: each for (kind, name), each in registry.catalogue.components.items() if kind in KINDS[:4]}
+    components = {
+        name: each
+        for (kind, name), each in registry.catalogue.components.items()
+        if kind in KINDS[:4]
+    }
     keys = {
-        "use": {"type": "string", "examples": sorted({*components, *registry.names("models", "features")})},
+        "use": {
+            "type": "string",
+            "examples": sorted({*components, *registry.names("models", "features")}),
+        },
         "features": several,
         "crossfit": {"type": "integer", "minimum": 2},
         "about": text,
         "grid": {"type": "object"},
-        "route": {"type": "object", "properties": {"by": node, **_properties(parameters_of(Route))}},
+        "route": {
+            "type": "object",
+            "properties": {"by": node, **_properties(parameters_of(Route))},
+        },
         "experts": {"anyOf": [several, {"type": "object", "additionalProperties": node}]},
         "fuse": {"type": "array", "items": node, "minItems": 2},
         "smooth": node,
@@ -141,7 +183,10 @@ def schema(registry: Registry | None = None) -> dict[str, Any]:
     definition = {"type": "object", "properties": keys, "allOf": by_component}
     entries = {"type": "object", "additionalProperties": node}
     members = {"type": "array", "items": names}
-    suite = {"type": "object", "properties": {"members": members, "set": {"type": "object"}, "about": text}}
+    suite = {
+        "type": "object",
+        "properties": {"members": members, "set": {"type": "object"}, "about": text},
+    }
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "type": "object",
@@ -159,6 +204,10 @@ def schema(registry: Registry | None = None) -> dict[str, Any]:
 def _properties(parameters: dict[str, Parameter]) -> dict[str, Any]:
     axis = {"type": "string", "pattern": r"\{.+\}"}  # to be filled from a grid
     return {
-        name: {"anyOf": [msgspec.json.schema(each.type), axis], "default": each.default, "description": each.meaning}
+        name: {
+            "anyOf": [msgspec.json.schema(each.type), axis],
+            "default": each.default,
+            "description": each.meaning,
+        }
         for name, each in parameters.items()
     }

@@ -25,7 +25,19 @@ from zoo.registry.selection import select
 log = logging.getLogger(__name__)
 
 LEADING = ["storm_id", "time", ESTIMATE, "low_kt", "high_kt", "category", "best_track_kt", "split"]
-FROM_DATA = ["storm_id", "time", "split", "lat", "lon", "centre", "basin", "season", "scene", "alias", "image"]
+FROM_DATA = [
+    "storm_id",
+    "time",
+    "split",
+    "lat",
+    "lon",
+    "centre",
+    "basin",
+    "season",
+    "scene",
+    "alias",
+    "image",
+]
 
 
 def estimate(
@@ -48,7 +60,9 @@ def estimate(
     registry = registry or Registry()
     model = model if isinstance(model, Model) else load_model(model, registry, settings)
     if not isinstance(data, Dataset):
-        data = load_data(data, track=track, agency=agency, convert=convert, grid=model.grid, registry=registry)
+        data = load_data(
+            data, track=track, agency=agency, convert=convert, grid=model.grid, registry=registry
+        )
     if not model.folder:  # it learned nothing, and so has no standard of its own
         minutes = averaging_minutes or (10 if data.wind.averaging_minutes == 10 else 1)
         model = replace(model, wind=WindStandard("", minutes))
@@ -62,7 +76,12 @@ def estimate(
     table = estimates_table(model, engine, data, wanted, convert)
     for column in ("reason", "warning"):
         for text, count in table[column][table[column] != ""].value_counts().head(5).items():
-            log.warning("%s rows %s: %s", count, "have no estimate" if column == "reason" else "are marked", text)
+            log.warning(
+                "%s rows %s: %s",
+                count,
+                "have no estimate" if column == "reason" else "are marked",
+                text,
+            )
     if plot:
         from zoo.reporting.frames import plot_storms
 
@@ -83,7 +102,9 @@ def estimates_table(
     if wanted != model.wind:
         output = output.drop(columns=[n for n in output if n == "sd_kt" or n.startswith("p_")])
         for name in output.filter(regex="_kt$"):
-            output[name] = for_comparison(output[name].to_numpy(float), model.wind, wanted, conversion)
+            output[name] = for_comparison(
+                output[name].to_numpy(float), model.wind, wanted, conversion
+            )
     known = [name for name in FROM_DATA if name in data.table and name not in output]
     table = pd.concat([data.table[known], output], axis=1)
     for name in ("wind_kt", *data.references):
@@ -124,15 +145,23 @@ def load_model(
     if name in registry.weights and not saved:
         saved = registry.weights_folder(name)
         expected = registry.weights[name].body.get("sha256")
-        if expected and (saved / MANIFEST).is_file() and sha256((saved / MANIFEST).read_bytes()) != expected:
-            raise ZooError(f"the weights '{name}' are damaged: their checksum differs from the card's")
+        if (
+            expected
+            and (saved / MANIFEST).is_file()
+            and sha256((saved / MANIFEST).read_bytes()) != expected
+        ):
+            raise ZooError(
+                f"the weights '{name}' are damaged: their checksum differs from the card's"
+            )
     if saved or path.exists():
         return load_saved(saved or path)
     if re.fullmatch(r"[0-9a-f]{6,32}|(models|runs):/.+", name):
         from zoo.tracking.history import fetch_model
 
         return load_saved(fetch_model(name))
-    raise ZooError(f"no such folder, and an {unknown('model', name, [*registry.weights, *registry.entries])}")
+    raise ZooError(
+        f"no such folder, and an {unknown('model', name, [*registry.weights, *registry.entries])}"
+    )
 
 
 def _unfitted(node: Node, catalogue: Catalogue, name: str) -> Step:

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from zoo.data.dataset import Dataset, Source
+from zoo.data.frames import Frames
 from zoo.data.grid import Array, Grid
 from zoo.data.images import Images
 from zoo.data.wind import WindStandard
@@ -51,6 +52,12 @@ class Features:
         if lacking := [name for name in names if name not in self.columns]:
             raise ZooError(f"the input lacks features the model needs: {listed(lacking, 26)}")
         return np.array(self.columns[names].to_numpy(np.float32, na_value=np.nan), order="C")
+
+    def centred(self, frames: Frames) -> Frames:
+        """Frames around the centres that a source such as `eye` found, if one is among these."""
+        if "centre_east_km" not in self.columns:
+            return frames
+        return frames.centred_on(*self.matrix(["centre_east_km", "centre_north_km"]).T)
 
     def take(self, rows: Array) -> Self:
         return replace(

@@ -39,7 +39,9 @@ def replacing(folder: Path) -> Iterator[Path]:
     with FileLock(lock), atomic(folder.resolve()) as draft:
         draft.mkdir()
         yield draft
-        written = [file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file()]
+        written = [
+            file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file()
+        ]
         refuse_foreign(folder, written)
         write_json(draft / LEDGER, written)
         for file in _foreign_files(folder):

@@ -16,7 +16,16 @@ from zoo.errors import ZooError, unknown
 from zoo.parameters import Parameter, complete, parameters_of
 
 GROUP = "cyclone_zoo"
-KINDS = ("features", "estimator", "classifier", "smoother", "reader", "writer", "centre_finder", "download")
+KINDS = (
+    "features",
+    "estimator",
+    "classifier",
+    "smoother",
+    "reader",
+    "writer",
+    "centre_finder",
+    "download",
+)
 
 hookimpl = pluggy.HookimplMarker(GROUP)
 

@@ -87,7 +87,13 @@ def write_result(
         "data": _describe(data, composer),
         "versions": library_versions() | {"fitting code": core_code()},
         "stages": [
-            {"key": s.key, "name": s.name, "use": s.use, "params": s.params, "fits": composer.records(s)}
+            {
+                "key": s.key,
+                "name": s.name,
+                "use": s.use,
+                "params": s.params,
+                "fits": composer.records(s),
+            }
             for s in learners
         ],
         "notes": [note for step in root.walk() for note in step.notes],
@@ -127,7 +133,9 @@ def _scores(rows: pd.DataFrame, split: str) -> dict[str, Any] | None:
     if rows.empty:
         return None
     comparison = Comparison.shared(rows, {"": rows[ESTIMATE].to_numpy()})
-    found = comparison.leaderboard().drop(columns="name").replace(np.nan, None).to_dict("records")[0]
+    found = (
+        comparison.leaderboard().drop(columns="name").replace(np.nan, None).to_dict("records")[0]
+    )
     return {**found, "storms": comparison.storms, **interval_scores(rows, comparison.truth)}
 
 

@@ -129,7 +129,9 @@ def dry_run(
         if step.rows and step.rows.pool is not None:
             cached = sum(composer.is_fitted(step, fold) for fold in step.folds)
             state = "cached" if cached == len(step.folds) else "would be fitted"
-            rows.append((step.name, step.use, int(step.rows.pool.sum()), len(step.folds), cached, state))
+            rows.append(
+                (step.name, step.use, int(step.rows.pool.sum()), len(step.folds), cached, state)
+            )
     return pd.DataFrame(rows, columns=["stage", "component", "rows", "fits", "cached", "state"])
 
 

@@ -59,17 +59,27 @@ def test_contract(tmp_path):
 
 
 def new_plugin(name: str, kind: str = "estimator", parent: str | Path = ".") -> Path:
-    kind, kinds = OTHER_NAMES.get(kind, kind), [file.name.split(".")[0] for file in TEMPLATES.glob("*.txt")]
+    kind, kinds = (
+        OTHER_NAMES.get(kind, kind),
+        [file.name.split(".")[0] for file in TEMPLATES.glob("*.txt")],
+    )
     if kind not in kinds:
         raise ZooError(unknown("kind", kind, kinds))
     if not re.fullmatch(r"[A-Za-z]([\w-]*[A-Za-z0-9])?", name, re.ASCII):
-        raise ZooError(f"'{name}': a plugin's name starts with a letter, and has letters, digits, '-' and '_'")
+        raise ZooError(
+            f"'{name}': a plugin's name starts with a letter, and has letters, digits, '-' and '_'"
+        )
     if (kind, name) in Registry().catalogue.components:
         raise ZooError(f"there is already a {kind} called '{name}'")
     if (folder := Path(parent) / name).exists():
         raise ZooError(f"{folder} already exists")
     module = name.lower().replace("-", "_") + "_plugin"  # so that it shadows no other module
-    words = {"name": name, "kind": kind, "module": module, "cls": re.sub(r"[-_]", "", name.title()) + kind.title()}
+    words = {
+        "name": name,
+        "kind": kind,
+        "module": module,
+        "cls": re.sub(r"[-_]", "", name.title()) + kind.title(),
+    }
     source = (TEMPLATES / f"{kind}.py.txt").read_text().replace("Component", words["cls"])
     files = {
         "pyproject.toml": PYPROJECT.format(**words),

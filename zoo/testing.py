@@ -65,21 +65,31 @@ def check_smoother(component: Checked, params: Params = None) -> None:
     _check_model(_builder("smoother", component, params), sequences, None)
 
 
-def check_features(component: Checked, params: Params = None, inputs: Features | None = None) -> None:
+def check_features(
+    component: Checked, params: Params = None, inputs: Features | None = None
+) -> None:
     build, data = _builder("features", component, params), sample_data().unlabelled()
     x = inputs or sample_features()
 
     def compute(rows: Any, data: Dataset = data) -> pd.DataFrame:
         output = build().compute(data.take(rows), x.take(rows))
-        _require(isinstance(output, pd.DataFrame | Images), "compute() must return a DataFrame or Images")
+        _require(
+            isinstance(output, pd.DataFrame | Images), "compute() must return a DataFrame or Images"
+        )
         _require(len(output) == len(rows), "compute() must return one row for each of the data's")
-        return pd.DataFrame(output.kelvin().mean(axis=(1, 2))) if isinstance(output, Images) else output
+        return (
+            pd.DataFrame(output.kelvin().mean(axis=(1, 2)))
+            if isinstance(output, Images)
+            else output
+        )
 
     everything = np.arange(len(data))
     whole = compute(everything)
     _require_same(compute(everything), whole, "it is not deterministic")
     _require_same(compute(_early()), whole.iloc[_early()], "it looks ahead, or at other storms")
-    compute(everything, replace(data, table=data.table.assign(lat=np.nan, lon=np.nan)))  # position is optional
+    compute(
+        everything, replace(data, table=data.table.assign(lat=np.nan, lon=np.nan))
+    )  # position is optional
 
 
 def check_reader(component: Checked, samples: Sequence[Path], params: Params = None) -> None:
@@ -93,11 +103,19 @@ def check_reader(component: Checked, samples: Sequence[Path], params: Params = N
     result = reader.read(list(samples))
     for source in result if isinstance(result, list) else [result]:
         table = source.table
-        _require(len(table) and "time" in table and table["time"].dtype.kind == "M", "'time' must hold times")
+        _require(
+            len(table) and "time" in table and table["time"].dtype.kind == "M",
+            "'time' must hold times",
+        )
         pictures = table["picture"].dropna() if "picture" in table else pd.Series()
-        _require("storm_id" in table or any(each.wide for each in pictures), "'storm_id' is missing")
+        _require(
+            "storm_id" in table or any(each.wide for each in pictures), "'storm_id' is missing"
+        )
         if "wind_kt" in table:
-            _require(table["wind_kt"].dropna().between(1, MAX_WIND_KT).all(), "a missing wind must be NaN")
+            _require(
+                table["wind_kt"].dropna().between(1, MAX_WIND_KT).all(),
+                "a missing wind must be NaN",
+            )
         for row, picture in list(pictures.items())[:3]:
             if not picture.wide:
                 place = table.reindex(columns=["lat", "lon"]).loc[row]
@@ -125,15 +143,24 @@ def _check_model(build: Callable[[], Any], x: Features, classes: int | None) -> 
 
     model = fitted()
     whole = predict(model, x)
-    _require(np.isfinite(whole if classes else whole[ESTIMATE]).all(axis=None), "a missing input gave a missing output")
+    _require(
+        np.isfinite(whole if classes else whole[ESTIMATE]).all(axis=None),
+        "a missing input gave a missing output",
+    )
     _require_same(predict(fitted(), x), whole, "two fits with one seed differ")
     with tempfile.TemporaryDirectory() as folder:
         save_state(model, Path(folder))
-        _require_same(predict(load_state(build(), Path(folder)), x), whole, "it differs once saved and loaded")
+        _require_same(
+            predict(load_state(build(), Path(folder)), x), whole, "it differs once saved and loaded"
+        )
     first = np.arange(1)
     predict(model, x.take(first))  # a record of one row
     if not getattr(model, "looks_ahead", False):
-        _require_same(predict(model, x.take(_early())), whole.iloc[_early()], "it looks ahead, or at other storms")
+        _require_same(
+            predict(model, x.take(_early())),
+            whole.iloc[_early()],
+            "it looks ahead, or at other storms",
+        )
 
 
 def _early() -> Any:
@@ -155,4 +182,7 @@ def _require(holds: Any, fault: str) -> None:
 
 def _require_same(one: pd.DataFrame, other: pd.DataFrame, fault: str) -> None:
     values = [table.select_dtypes("number").to_numpy(float) for table in (one, other)]
-    _require(values[0].shape == values[1].shape and np.allclose(values[0], values[1], 1e-4, 1e-3, True), fault)
+    _require(
+        values[0].shape == values[1].shape and np.allclose(values[0], values[1], 1e-4, 1e-3, True),
+        fault,
+    )

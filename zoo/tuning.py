@@ -48,7 +48,11 @@ def tune(
 
     Each item of `space` is 'KEY=LOW:HIGH' or 'KEY=A,B,C', with keys as for `--set`.
     """
-    optuna, registry, settings = import_extra("optuna", "tune"), registry or Registry(), dict(settings or {})
+    optuna, registry, settings = (
+        import_extra("optuna", "tune"),
+        registry or Registry(),
+        dict(settings or {}),
+    )
     nodes = select(registry, [name], settings)
     if len(nodes) != 1:
         raise ZooError(f"'{name}' is a suite; tune one strategy at a time")
@@ -57,7 +61,9 @@ def tune(
         raise ZooError(f"say what to search in '{name}', with --space KEY=LOW:HIGH")
     for key, each in ranges.items():  # a wrong key or type should cost no trial
         select(registry, [name], {key: each.choices[0] if hasattr(each, "choices") else each.low})
-    data = assign_splits(data if isinstance(data, Dataset) else load_data(data, track=track, registry=registry))
+    data = assign_splits(
+        data if isinstance(data, Dataset) else load_data(data, track=track, registry=registry)
+    )
     job = _Job(data.take(np.flatnonzero(data.in_split("train", "validation"))), seed, device)
     identity = digest(nodes[0].resolved(), repr(ranges), job.data.fingerprint(), seed)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -82,7 +88,11 @@ def tune(
     def attempt(trial: Any) -> tuple[float | None, float]:
         def watch(step: Step, epoch: int, values: Mapping[str, float]) -> None:
             # Losses compare only between trials of one network with one loss.
-            if "validation_loss" in values and step.name == name and not any("loss" in key for key in ranges):
+            if (
+                "validation_loss" in values
+                and step.name == name
+                and not any("loss" in key for key in ranges)
+            ):
                 trial.report(values["validation_loss"], epoch)
                 if trial.should_prune():
                     raise optuna.TrialPruned
@@ -91,7 +101,9 @@ def tune(
         try:
             (node,) = select(registry, [name], settings | trial.params)
             if remote:
-                return cluster.get(remote.remote(job, node, registry.files[1:], cache_folder())), started
+                return cluster.get(
+                    remote.remote(job, node, registry.files[1:], cache_folder())
+                ), started
             return job.score(node, registry, watch), started
         except (optuna.TrialPruned, ZooError) as cause:
             log.info("trial %d stopped: %s", trial.number, str(cause) or "pruned")
@@ -105,11 +117,15 @@ def tune(
             study.tell(trial, rmse, ended[rmse is None])
             record_trial(study.study_name, trial.number, trial.params, rmse, started)
             if rmse is not None:
-                log.info("trial %d: validation RMSE %.2f kt with %s", trial.number, rmse, trial.params)
+                log.info(
+                    "trial %d: validation RMSE %.2f kt with %s", trial.number, rmse, trial.params
+                )
     if not study.get_trials(states=ended[:1]):
         raise ZooError("no trial finished")
     winner = {"suites": {f"{name}-tuned": {"members": [name], "set": settings | study.best_params}}}
-    heading = f"# Validation RMSE {study.best_value:.2f} kt{' on simulated storms' * data.simulated}"
+    heading = (
+        f"# Validation RMSE {study.best_value:.2f} kt{' on simulated storms' * data.simulated}"
+    )
     return f"{heading}, the best of {len(study.get_trials(states=ended))} trials\n{yaml.safe_dump(winner)}"
 
 

@@ -28,6 +28,11 @@ class DvorakParams:
 
 
 @dataclass
+class EyeParams:
+    """Where spiral and ring alignment put the centre. Image sources that list it are recentred."""
+
+
+@dataclass
 class AdtParams:
     """Wind and pressure from the CI number, by Dvorak's table or for 10-minute winds Koba's."""
 
@@ -36,6 +41,7 @@ class AdtParams:
 def register_components(register: zoo.Register) -> None:
     register.features("dvorak-measurements", "zoo_adt.sources:Measurements", MeasurementsParams)
     register.features("dvorak", "zoo_adt.sources:Dvorak", DvorakParams)
+    register.features("eye", "zoo_adt.centre:Eye", EyeParams)
     register.estimator("adt", "zoo_adt.sources:Adt", AdtParams)
     register.reader("adt-listing", "zoo_adt.listing:Listing")
     register.centre_finder("spiral-and-ring", "zoo_adt.centre:SpiralAndRing")

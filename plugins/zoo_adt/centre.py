@@ -1,12 +1,16 @@
 """Refines a storm's centre by spiral and ring alignment, after ARCHER (Wimmers and Velden 2010)."""
 
 import functools
+import os
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
+import pandas as pd
 
 import zoo
 from zoo import Array
+from zoo_adt import EyeParams
 
 SEARCH_KM, SPIRAL_KM = 110, 200
 RING_RADII_KM = (8, 12, 17, 24, 32, 42, 54)
@@ -23,38 +27,62 @@ PEAK_SHARE = 0.9  # the centre is the centroid of scores this near the best
 
 class SpiralAndRing:
     def find(self, kelvin: Array, grid: zoo.Grid, lat: float) -> tuple[float, float]:
-        """Kilometres (east, north) to the centre; (0, 0) where the score is weak."""
-        scores, east, north = self.scores(kelvin[::-1] if lat < 0 else kelvin, grid)
-        row, column = np.unravel_index(scores.argmax(), scores.shape)
-        if scores[row, column] < LEAST_SCORE:
-            return 0.0, 0.0
-        weight = np.maximum(scores - PEAK_SHARE * scores[row, column], 0)
-        weight *= np.hypot(east - east[row, column], north - north[row, column]) < 25
-        offset = [float((weight * axis).sum() / weight.sum()) for axis in (east, north)]
-        return offset[0], -offset[1] if lat < 0 else offset[1]
-
-    def scores(self, kelvin: Array, grid: zoo.Grid) -> tuple[Array, Array, Array]:
-        """For each candidate centre: its score, and its kilometres east and north."""
-        km, middle = grid.km_per_pixel, grid.pixels // 2
-        reach, search = (min(int(each / km), middle) for each in (SEARCH_KM + SPIRAL_KM, SEARCH_KM))
-        window, inner = slice(middle - reach, middle + reach), slice(reach - search, reach + search)
-        smooth = cv2.GaussianBlur(np.ascontiguousarray(kelvin[window, window]), (0, 0), BLUR_KM / km)
-        down, right = (np.nan_to_num(each) / km for each in np.gradient(smooth))
-        # Compressed, so that a ring must be whole and not merely steep on one side.
-        size = np.hypot(right, down) + 1e-6
-        gradient = (right - 1j * down) / size * np.tanh(size / STEEP_K_PER_KM)
-        spiral, rings = _kernels(km)
-        aligned = _correlate(gradient**2 / (np.abs(gradient) + 1e-6), spiral)
-        ring = np.max([_correlate(gradient, kernel) for kernel in rings], axis=0)
-        east, north = (axis[window, window][inner, inner] for axis in grid.offsets)
-        penalty = PENALTY_AT_100_KM * (east**2 + north**2) / 100**2
-        return (ring + SPIRAL_WEIGHT * aligned)[inner, inner] - penalty, east, north
+        return locate(kelvin, grid, lat < 0)[:2]
 
 
-def _correlate(field: Array, kernel: Array) -> Array:
-    """The dot product of two vector fields, written as complex numbers, at every shift."""
-    parts = [cv2.filter2D(np.float32(part(field)), -1, np.float32(part(kernel))) for part in (np.real, np.imag)]
-    return np.asarray(parts[0] + parts[1])
+class Eye(EyeParams):
+    def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
+        frames, southern = data.pictures(), data.southern
+
+        def one(row: int) -> tuple[float, float, float]:
+            return locate(frames.take(slice(row, row + 1)).kelvin()[0], frames.grid, southern[row])
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            found = list(pool.map(one, range(len(frames))))
+        return pd.DataFrame(found, columns=["centre_east_km", "centre_north_km", "centre_score"])
+
+
+def locate(kelvin: Array, grid: zoo.Grid, southern: bool) -> tuple[float, float, float]:
+    """Kilometres east and north to the centre, and its score. A weak score keeps the guess."""
+    scores, east, north = _scores(kelvin[::-1] if southern else kelvin, grid)
+    peak = np.unravel_index(scores.argmax(), scores.shape)
+    if (best := float(scores[peak])) < LEAST_SCORE:
+        return 0.0, 0.0, best
+    weight = np.maximum(scores - PEAK_SHARE * best, 0)
+    weight *= np.hypot(east - east[peak], north - north[peak]) < 25
+    offset = [float((weight * axis).sum() / weight.sum()) for axis in (east, north)]
+    return offset[0], -offset[1] if southern else offset[1], best
+
+
+def _scores(kelvin: Array, grid: zoo.Grid) -> tuple[Array, Array, Array]:
+    """For each candidate centre: its score, and its kilometres east and north."""
+    km, middle = grid.km_per_pixel, grid.pixels // 2
+    reach, search = (min(int(each / km), middle) for each in (SEARCH_KM + SPIRAL_KM, SEARCH_KM))
+    window, inner = slice(middle - reach, middle + reach), slice(reach - search, reach + search)
+    smooth = cv2.GaussianBlur(np.ascontiguousarray(kelvin[window, window]), (0, 0), BLUR_KM / km)
+    down, right = (np.nan_to_num(each) / km for each in np.gradient(smooth))
+    # Compressed, so that a ring must be whole and not merely steep on one side.
+    size = np.hypot(right, down) + 1e-6
+    strength = np.tanh(size / STEEP_K_PER_KM)
+    direction = (right - 1j * down) / size
+    spiral, rings = _kernels(km)
+    aligned = _correlate(strength * direction**2, spiral, search)
+    ring = np.max([_correlate(strength * direction, kernel, search) for kernel in rings], axis=0)
+    east, north = (axis[window, window][inner, inner] for axis in grid.offsets)
+    penalty = PENALTY_AT_100_KM * (east**2 + north**2) / 100**2
+    return ring + SPIRAL_WEIGHT * aligned - penalty, east, north
+
+
+def _correlate(field: Array, kernel: Array, search: int) -> Array:
+    """The dot product of two vector fields, written as complex numbers, at shifts up to `search`."""
+    spare = len(field) // 2 - search - len(kernel) // 2
+    field = (
+        np.pad(field, -spare)
+        if spare < 0
+        else field[spare : len(field) - spare, spare : len(field) - spare]
+    )
+    pairs = [each.astype(np.complex64)[..., None].view(np.float32) for each in (field, kernel)]
+    return np.asarray(cv2.matchTemplate(pairs[0], pairs[1], cv2.TM_CCORR))
 
 
 @functools.cache

@@ -17,7 +17,16 @@ BASINS = {"L": "AL", "E": "EP", "C": "CP", "W": "WP", "A": "IO", "B": "IO", "S":
 FLAGS = {"ON", "OFF", "N/A", "NA", "FLG", "WKN"}
 METHODS = {"FCST", "SPRL", "COMBO", "EXTRP", "ARCHER", "MAN", "LAPL", "WARM", "NETCDF"}
 SCENES = ("EYE", "UNIFRM", "EMBC", "IRRCDO", "RCDO", "CRVBND", "SHEAR", "LAND")
-NOT_ON_LAND = ["ci", "mslp_hpa", "adt_wind_kt", "final_t", "adjusted_raw_t", "raw_t", "centre_temp_c", "cloud_temp_c"]
+NOT_ON_LAND = [
+    "ci",
+    "mslp_hpa",
+    "adt_wind_kt",
+    "final_t",
+    "adjusted_raw_t",
+    "raw_t",
+    "centre_temp_c",
+    "cloud_temp_c",
+]
 
 
 class Listing:
@@ -35,19 +44,27 @@ def _source(path: Path) -> zoo.Source:
             try:
                 rows.append(_row(line.split()))
             except (ValueError, IndexError, StopIteration) as error:
-                raise zoo.ZooError(f"{path}:{number}: this ADT row does not parse: {line.strip()[:60]}") from error
+                raise zoo.ZooError(
+                    f"{path}:{number}: this ADT row does not parse: {line.strip()[:60]}"
+                ) from error
     table = pd.DataFrame(rows).drop_duplicates("time", keep="last")
     over_land = table["scene"] == "LAND"
     table.loc[over_land, NOT_ON_LAND] = np.nan
-    table = table.assign(storm_id=_storm(path, text, table), reason=np.where(over_land, "centre over land", ""))
+    table = table.assign(
+        storm_id=_storm(path, text, table), reason=np.where(over_land, "centre over land", "")
+    )
     # Vmax10 is ADT's 1-minute wind times 0.88.
-    standard = zoo.WindStandard("", 10, "traditional") if "Vmax10" in text else zoo.WindStandard("", 1)
+    standard = (
+        zoo.WindStandard("", 10, "traditional") if "Vmax10" in text else zoo.WindStandard("", 1)
+    )
     return zoo.Source(table, references={"adt_wind_kt": standard}, min_wind_kt=30)
 
 
 def _storm(path: Path, text: str, table: pd.DataFrame) -> str:
     """A listing names its storm as 18E, in its header, its trailer or its file name."""
-    named = re.search(r"\b(\d\d)([A-Z])\.ODT", text) or re.search(r"(?<!\d)(\d\d)([A-Z])(?![A-Za-z])", path.name)
+    named = re.search(r"\b(\d\d)([A-Z])\.ODT", text) or re.search(
+        r"(?<!\d)(\d\d)([A-Z])(?![A-Za-z])", path.name
+    )
     if not named or named[2] not in BASINS:
         return path.stem
     basin, start = BASINS[named[2]], table["time"].min()
@@ -59,10 +76,13 @@ def _row(tokens: list[str]) -> dict[str, Any]:
     date, clock = tokens[:2]
     if len(clock) != 6:
         raise ValueError(clock)
-    time = datetime(int(date[:4]), MONTHS.index(date[4:7].upper()) + 1, int(date[7:]), *(int(clock[n : n + 2]) for n in (0, 2, 4)))
+    month = MONTHS.index(date[4:7].upper()) + 1
+    time = datetime.fromisoformat(f"{date[:4]}{month:02}{date[7:]}T{clock}")
     scene = next(index for index, token in enumerate(tokens) if token.startswith(SCENES))
     method = next(index for index in range(scene, len(tokens)) if tokens[index] in METHODS)
-    end = next(index for index in range(2, scene) if not re.fullmatch(r"[+-]?\d+(\.\d+)?", tokens[index]))
+    end = next(
+        index for index in range(2, scene) if not re.fullmatch(r"[+-]?\d+(\.\d+)?", tokens[index])
+    )
     numbers, words = [float(token) for token in tokens[2:end]], tokens[end : scene - 2]
     if len(numbers) == 7:  # a pressure bias, which the pressure already includes
         del numbers[2]
@@ -86,7 +106,10 @@ def _row(tokens: list[str]) -> dict[str, Any]:
     }  # fmt: skip
     if zenith and re.fullmatch(r"\d+\.\d", zenith[0]):
         row["vza"] = float(zenith[0])
-    return row | {name: float(flag == "ON") for name, flag in zip(("et_flag", "st_flag"), flags[2:], strict=False)}
+    return row | {
+        name: float(flag == "ON")
+        for name, flag in zip(("et_flag", "st_flag"), flags[2:], strict=False)
+    }
 
 
 def _number(token: str, *missing: float) -> float:

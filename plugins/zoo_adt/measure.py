@@ -43,11 +43,16 @@ class Geometry:
         spacing = np.abs(np.diff(self.north[:, self.centre[1]])).mean()
         lat, lon = (each.ravel()[self.order[: self.within(160)]] for each in (lat, lon))
         # As in ADT: the centre is cut to hundredths of a degree, and a degree is 111.1 km.
-        steps = [km.reshape(-1, 1) * geography.KM_PER_DEGREE / 111.1 for km in spiral_points(SPIRAL_STARTS[:, None])]
+        steps = [
+            km.reshape(-1, 1) * geography.KM_PER_DEGREE / 111.1
+            for km in spiral_points(SPIRAL_STARTS[:, None])
+        ]
         point_lat, point_lon = geography.displace(*np.trunc(100 * np.array(centre)) / 100, *steps)
         close = geography.distance_km(point_lat, point_lon, lat, lon) <= 1.5 * spacing
         close &= (np.abs(lat - point_lat) <= 0.1) & (np.abs(lon - point_lon) <= 0.1)
-        self.spiral_pixels = np.argsort(~close, axis=1, kind="stable")[:, : max(close.sum(axis=1).max(), 4)]
+        self.spiral_pixels = np.argsort(~close, axis=1, kind="stable")[
+            :, : max(close.sum(axis=1).max(), 4)
+        ]
         self.spiral_padding = np.where(np.take_along_axis(close, self.spiral_pixels, 1), 0, np.inf)
 
     def within(self, km: Array | float) -> Array:
@@ -64,12 +69,17 @@ def measure(kelvin: Array, geometry: Geometry) -> dict[str, Array]:
     eye, cloud = celsius[:, geometry.eye], celsius[:, geometry.cloud]
     warmest = np.maximum.reduceat(celsius[:, : geometry.rings_end], geometry.ring_starts, axis=1)
     cw_radius = geometry.ring_km[warmest.argmin(axis=1)]
-    start, end = geometry.inside(np.maximum(28, cw_radius - 40)), geometry.within(np.maximum(108, cw_radius + 40))
+    start, end = (
+        geometry.inside(np.maximum(28, cw_radius - 40)),
+        geometry.within(np.maximum(108, cw_radius + 40)),
+    )
     sums, images = celsius[:, : end.max()].cumsum(axis=1, dtype=float), np.arange(len(kelvin))
     cloud_temp = (sums[images, end - 1] - sums[images, start - 1]) / (end - start)
     sectors, centre_temp = cloud @ geometry.sectors, eye.max(axis=1).astype(float)
     is_cold = celsius <= -36
-    eye_radius = _eye_radius(kelvin, geometry, centre_temp + ZERO_CELSIUS, cloud_temp + ZERO_CELSIUS)
+    eye_radius = _eye_radius(
+        kelvin, geometry, centre_temp + ZERO_CELSIUS, cloud_temp + ZERO_CELSIUS
+    )
     return {
         "centre_temp_c": centre_temp,
         "cloud_temp_c": cloud_temp,
@@ -83,7 +93,9 @@ def measure(kelvin: Array, geometry: Geometry) -> dict[str, Array]:
         "eye_radius_km": eye_radius,
         "rmw_km": 2.8068 + 0.8361 * eye_radius,
         "cdo_radius_km": _cdo_radius(celsius, geometry),
-        "shear_distance_km": np.where(is_cold.any(axis=1), geometry.radius[is_cold.argmax(axis=1)].clip(4), 999.9),
+        "shear_distance_km": np.where(
+            is_cold.any(axis=1), geometry.radius[is_cold.argmax(axis=1)].clip(4), 999.9
+        ),
         **_spirals(celsius, geometry),
     }
 
@@ -92,7 +104,9 @@ def _filled(kelvin: Array, geometry: Geometry) -> Array:
     ring = (geometry.radius // 10).astype(int)
     for image in np.flatnonzero(np.isnan(kelvin.sum(axis=1))):
         known = ~np.isnan(kelvin[image])
-        counts, sums = (np.bincount(ring[known], weights) for weights in (None, kelvin[image, known]))
+        counts, sums = (
+            np.bincount(ring[known], weights) for weights in (None, kelvin[image, known])
+        )
         rings = np.flatnonzero(counts)
         kelvin[image, ~known] = np.interp(ring[~known], rings, sums[rings] / counts[rings])
     return kelvin
@@ -127,7 +141,10 @@ def _eye_radius(kelvin: Array, geometry: Geometry, centre_k: Array, cloud_k: Arr
         row, column = (rows[0] + rows[1]) // 2, (columns[0] + columns[1]) // 2
     ends = [(each, column) for each in rows] + [(row, each) for each in columns]
     east, north = geometry.east, geometry.north
-    radius = np.mean([np.hypot(east[end] - east[row, column], north[end] - north[row, column]) for end in ends], axis=0)
+    radius = np.mean(
+        [np.hypot(east[end] - east[row, column], north[end] - north[row, column]) for end in ends],
+        axis=0,
+    )
     return np.where(found & (radius > 0), radius, np.nan)
 
 
@@ -136,7 +153,11 @@ def _cdo_radius(celsius: Array, geometry: Geometry) -> Array:
     farthest = np.minimum(geometry.radius[::-1][warm[:, ::-1].argmax(axis=1)], FARTHEST_KM)
     reach = np.stack(
         [
-            np.where(warm[:, wedge].any(axis=1), geometry.radius[wedge][warm[:, wedge].argmax(axis=1)], np.inf)
+            np.where(
+                warm[:, wedge].any(axis=1),
+                geometry.radius[wedge][warm[:, wedge].argmax(axis=1)],
+                np.inf,
+            )
             for wedge in geometry.wedges
         ]
     ).clip(max=farthest)
@@ -152,4 +173,7 @@ def _spirals(celsius: Array, geometry: Geometry) -> dict[str, Array]:
     for point in np.moveaxis(fourth, 2, 0):
         run = (run + 1) * (point <= limits)
         np.maximum(longest, run, out=longest)
-    return {f"spiral_{k}": points.astype(int) for k, points in zip(SPIRAL_STEPS, longest.max(axis=2), strict=True)}
+    return {
+        f"spiral_{k}": points.astype(int)
+        for k, points in zip(SPIRAL_STEPS, longest.max(axis=2), strict=True)
+    }

@@ -12,7 +12,18 @@ from zoo_adt.measure import CLOUD_KM, EYE_KM, SPIRAL_ANGLES, SPIRAL_STARTS, spir
 HALF_WIDTH_KM = 300
 # Each step's grey at its warm and cold end: two ramps, then dark grey, medium grey, light grey,
 # black, white, cold medium grey and cold dark grey.
-GREYS = ((0, 255), (109, 202), (60, 60), (110, 110), (160, 160), (0, 0), (255, 255), (135, 135), (85, 85), (85, 85))
+GREYS = (
+    (0, 255),
+    (109, 202),
+    (60, 60),
+    (110, 110),
+    (160, 160),
+    (0, 0),
+    (255, 255),
+    (135, 135),
+    (85, 85),
+    (85, 85),
+)
 
 
 def enhanced(kelvin: Array) -> Array:
@@ -22,17 +33,25 @@ def enhanced(kelvin: Array) -> Array:
 
 def draw(axes: Any, kelvin: Array, half_km: float, analysis: pd.Series, southern: bool) -> None:
     extent = (-half_km, half_km, -half_km, half_km)
-    axes.imshow(enhanced(kelvin), cmap="gray", vmin=0, vmax=255, extent=extent, interpolation="nearest")
+    axes.imshow(
+        enhanced(kelvin), cmap="gray", vmin=0, vmax=255, extent=extent, interpolation="nearest"
+    )
     axes.set(xlim=(-HALF_WIDTH_KM, HALF_WIDTH_KM), ylim=(-HALF_WIDTH_KM, HALF_WIDTH_KM))
     turn = np.linspace(0, 2 * np.pi, 90)
-    rings = ((EYE_KM, "#56b4e9"), (CLOUD_KM, "#56b4e9"), (analysis.get("cw_radius_km", np.nan), "#f0e442"))
+    rings = (
+        (EYE_KM, "#56b4e9"),
+        (CLOUD_KM, "#56b4e9"),
+        (analysis.get("cw_radius_km", np.nan), "#f0e442"),
+    )
     for km, colour in rings:
         axes.plot(km * np.cos(turn), km * np.sin(turn), color=colour, linewidth=0.9)
     label = analysis["reason"]
     if not label:
         label = f"{analysis['scene']}  raw T {analysis['raw_t']:.1f}  CI {analysis['ci']:.1f}"
         limit = BD[int(analysis.get("band_step", 0)) or 2] + ZERO_CELSIUS
-        axes.plot(*_coldest_spiral(kelvin <= limit, half_km, southern), color="#d55e00", linewidth=1.4)
+        axes.plot(
+            *_coldest_spiral(kelvin <= limit, half_km, southern), color="#d55e00", linewidth=1.4
+        )
     box = {"facecolor": "black", "alpha": 0.7, "pad": 2, "linewidth": 0}
     axes.text(0.02, 0.03, label, transform=axes.transAxes, color="white", fontsize=8, bbox=box)
 

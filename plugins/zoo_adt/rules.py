@@ -44,7 +44,11 @@ class History:
         last, oldest = self.records[-1], self.since(now, 12)
         is_recent = oldest < len(self.records)
         over_land = 0 if self.landfall is None else now - self.landfall
-        t12 = self.records[oldest].final_t if is_recent else last.final_t - (over_land > 12) * over_land / 24
+        t12 = (
+            self.records[oldest].final_t
+            if is_recent
+            else last.final_t - (over_land > 12) * over_land / 24
+        )
         return Memory(
             max(t12, 1.0),
             last.scene.cloud,
@@ -87,11 +91,16 @@ class History:
             return truncate(_near(raw_t, self.records[index].adjusted_t, limit))
         has_eye = scene.eye != NO_EYE
         two_eyes = count > 1 and all(each.scene.eye != NO_EYE for each in self.records[-2:])
-        if hour_ago < count and not (has_eye and (two_eyes or self.steady_eye or last.rapid >= RAPID)):
+        if hour_ago < count and not (
+            has_eye and (two_eyes or self.steady_eye or last.rapid >= RAPID)
+        ):
             raw_t = _near(raw_t, self.records[hour_ago].final_t, 0.5)
         limits = LIMITS["eye" if has_eye else "shear" if scene.cloud == SHEAR else "other"]
         for index, limit in zip(earlier, limits[: 1 if last.final_t < 4 else 4], strict=False):
-            if index < count and (held := _near(raw_t, self.records[index].final_t, limit)) != raw_t:
+            if (
+                index < count
+                and (held := _near(raw_t, self.records[index].final_t, limit)) != raw_t
+            ):
                 return truncate(held)
         return truncate(raw_t)
 
@@ -101,7 +110,9 @@ class History:
 
     def current_intensity(self, now: float, record: Record) -> float:
         """Rule 9: CI holds the highest final T of six hours, within 1 (or 0.5) of the present one."""
-        highest = max([record.final_t, *(each.final_t for each in self.records[self.since(now, 6) :])])
+        highest = max(
+            [record.final_t, *(each.final_t for each in self.records[self.since(now, 6) :])]
+        )
         return round(min(highest, record.final_t + (0.5 if record.rapid >= RAPID else 1.0)), 1)
 
     def rapid_weakening(self, now: float, adjusted_t: float, east_pacific: bool) -> int:
@@ -113,7 +124,9 @@ class History:
         if len(recent) >= 5:
             ages = [now - each for each in self.hours[start:]] + [0.0]
             ts, middle = [each.adjusted_t for each in recent] + [adjusted_t], sum(ages) / len(ages)
-            slope = sum((a - middle) * t for a, t in zip(ages, ts, strict=True)) / sum((a - middle) ** 2 for a in ages)
+            slope = sum((a - middle) * t for a, t in zip(ages, ts, strict=True)) / sum(
+                (a - middle) ** 2 for a in ages
+            )
             decline = truncate(24 * slope)
         enter, leave = (1.5, 1.0) if east_pacific else (2.0, 1.5)
         states = [each.rapid for each in recent]
@@ -123,4 +136,8 @@ class History:
 
 
 def _near(value: float, centre: float, limit: float) -> float:
-    return value if abs(value - centre) <= limit + 0.01 else clip(value, centre - limit, centre + limit)
+    return (
+        value
+        if abs(value - centre) <= limit + 0.01
+        else clip(value, centre - limit, centre + limit)
+    )

@@ -59,7 +59,9 @@ class Scene:
 
 
 def classify(image: Image, memory: Memory) -> Scene:
-    te, tc, tw, symmetry = (image[n] for n in ("centre_temp_c", "cloud_temp_c", "cw_temp_c", "symmetry_k"))
+    te, tc, tw, symmetry = (
+        image[n] for n in ("centre_temp_c", "cloud_temp_c", "cw_temp_c", "symmetry_k")
+    )
     (ke, e), (kc, c), (kw, w), t12 = step(te), step(tc), step(tw), memory.t12
     # An empty histogram is -99 in ADT, which would make an eye of a clear, very warm centre.
     eye_fft, cloud_fft = (0 if math.isnan(image[n]) else image[n] for n in ("eye_fft", "cloud_fft"))
@@ -69,7 +71,11 @@ def classify(image: Image, memory: Memory) -> Scene:
     has_eye = eye_score >= 0.5
     eye = (LARGE if image["eye_radius_km"] >= LARGE_EYE_KM else EYE) if has_eye else NO_EYE
 
-    score = 0.25 * (w + c) + (cloud_fft <= 2) * min(1.5, 0.25 * w) + (-0.5 if memory.cloud >= BAND else 0.5)
+    score = (
+        0.25 * (w + c)
+        + (cloud_fft <= 2) * min(1.5, 0.25 * w)
+        + (-0.5 if memory.cloud >= BAND else 0.5)
+    )
     if w > 2:
         score += (has_eye and t12 >= 2.5) * min(1, t12 - 2.5) + (t12 >= 3.5) + 1.25 * memory.had_eye
     ragged = score >= 3 and kc < kw and tc - tw > 8 and symmetry > 30
@@ -88,9 +94,18 @@ def classify(image: Image, memory: Memory) -> Scene:
     elif middle and kc > kw and tc - tw < -8:
         scene = _cold_band(image, eye)
     else:
-        scene = _curved_band(image, eye) or (Scene(eye, IRREGULAR) if e > 1.5 or c > 2.5 else Scene(NO_EYE, SHEAR))
+        scene = _curved_band(image, eye) or (
+            Scene(eye, IRREGULAR) if e > 1.5 or c > 2.5 else Scene(NO_EYE, SHEAR)
+        )
     smooth = eye_fft <= 2 and cloud_fft <= 4
-    if scene.cloud <= EMBEDDED and -0.25 < eye_score < 1.5 and kc - ke >= 2 and smooth and w > 6 and t12 >= 3.5:
+    if (
+        scene.cloud <= EMBEDDED
+        and -0.25 < eye_score < 1.5
+        and kc - ke >= 2
+        and smooth
+        and w > 6
+        and t12 >= 3.5
+    ):
         return Scene(PINHOLE, scene.cloud, scene.band_step, scene.band_points)
     return scene
 
@@ -129,17 +144,28 @@ def raw_t(image: Image, scene: Scene, pacific: bool, previous_ci: float) -> floa
         t = {7: 2.1, 8: 2.3}.get(scene.band_points, 2.0 + 0.1 * (scene.band_points - 9))
     else:
         size, spread = (0.001, 0.015) if pacific else (0.002, 0.030)
-        t = _base(CDO_BASE[pacific], cloud) + size * image["cdo_radius_km"] - spread * symmetry - 0.1
+        t = (
+            _base(CDO_BASE[pacific], cloud)
+            + size * image["cdo_radius_km"]
+            - spread * symmetry
+            - 0.1
+        )
         if scene.cloud == UNIFORM:
             t += clip(previous_ci - 4.5, 0, 1) + clip(previous_ci - 3, -1, 0)
         else:
-            t = t + clip(previous_ci - 4, 0, 1.5) if scene.cloud == EMBEDDED else clip(t + 0.3, 2.5, 3.5)
+            t = (
+                t + clip(previous_ci - 4, 0, 1.5)
+                if scene.cloud == EMBEDDED
+                else clip(t + 0.3, 2.5, 3.5)
+            )
     return truncate(max(t, 1.0))
 
 
 def _base(values: tuple[float, ...], celsius: float) -> float:
     k = step(celsius)[0]
-    return values[k] + (values[k + 1] - values[k]) * clip((celsius - BD[k]) / (BD[k + 1] - BD[k]), 0, 1)
+    return values[k] + (values[k + 1] - values[k]) * clip(
+        (celsius - BD[k]) / (BD[k + 1] - BD[k]), 0, 1
+    )
 
 
 def basin(lat: float, lon: float) -> str:

@@ -13,11 +13,30 @@ from zoo_adt import AdtParams, DvorakParams, MeasurementsParams, picture
 from zoo_adt.measure import FARTHEST_KM, Geometry, measure
 from zoo_adt.rules import RAPID, RESTART_HOURS, History, Record
 from zoo_adt.scene import (
-    CLOUD_NAMES, EYE_NAMES, NO_EYE, SHEAR, UNIFORM, Memory, Scene, basin, centre_temperature, classify, raw_t,
+    CLOUD_NAMES,
+    EYE_NAMES,
+    NO_EYE,
+    SHEAR,
+    UNIFORM,
+    Memory,
+    Scene,
+    basin,
+    centre_temperature,
+    classify,
+    raw_t,
 )  # fmt: skip
 
 GRID_KM = (3.5, 8.5)
-LISTED = ["raw_t", "centre_temp_c", "cloud_temp_c", "rmw_km", "mw_score", "vza", "et_flag", "st_flag"]
+LISTED = [
+    "raw_t",
+    "centre_temp_c",
+    "cloud_temp_c",
+    "rmw_km",
+    "mw_score",
+    "vza",
+    "et_flag",
+    "st_flag",
+]
 REVISABLE = ["adjusted_raw_t", "final_t", "ci", "mslp_hpa"]
 # An edited archive of listings lost every '/' and 'IR'.
 SPELLINGS = {"EYEP": "EYE/P", "EYEL": "EYE/L", "RCDO": "IRRCDO"}
@@ -25,8 +44,44 @@ SCENES = {name: Scene(code, UNIFORM) for code, name in enumerate(EYE_NAMES)}
 SCENES |= {name: Scene(NO_EYE, code) for code, name in enumerate(CLOUD_NAMES)}
 OVER_LAND = "centre over land"
 
-ATLANTIC_HPA = [1014, 1012, 1009, 1005, 1000, 994, 987, 979, 970, 960, 948, 935, 921, 906, 890, 873, 855]
-PACIFIC_HPA = [1005, 1003, 1000, 997, 991, 984, 976, 966, 954, 941, 927, 914, 898, 879, 858, 835, 810]
+ATLANTIC_HPA = [
+    1014,
+    1012,
+    1009,
+    1005,
+    1000,
+    994,
+    987,
+    979,
+    970,
+    960,
+    948,
+    935,
+    921,
+    906,
+    890,
+    873,
+    855,
+]
+PACIFIC_HPA = [
+    1005,
+    1003,
+    1000,
+    997,
+    991,
+    984,
+    976,
+    966,
+    954,
+    941,
+    927,
+    914,
+    898,
+    879,
+    858,
+    835,
+    810,
+]
 KOBA_HPA = [1005, 1002, 998, 993, 987, 981, 973, 965, 956, 947, 937, 926, 914, 901, 888]
 
 
@@ -34,14 +89,16 @@ class Measurements(MeasurementsParams):
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
         if data.frames is None and "raw_t" in data.table:  # ADT's own records are already measured
             return pd.DataFrame(index=range(len(data)))
-        frames, parts = data.pictures(), []
+        frames, parts = inputs.centred(data.pictures()), []
         margin, geometry = _geometry(frames.grid)
         for start in range(0, len(data), 64):
             rows = slice(start, start + 64)
             kelvin, southern = frames.take(rows).kelvin(margin=margin), data.southern[rows]
             kelvin[southern] = kelvin[southern, ::-1]
             parts.append(measure(kelvin, geometry))
-        return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        return pd.DataFrame(
+            {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        )
 
 
 @functools.cache
@@ -59,22 +116,38 @@ class Dvorak(DvorakParams):
     draw = staticmethod(picture.draw)
 
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
-        table = self._analysed(data, inputs.columns) if "spiral_2" in inputs.columns else self._listed(data)
+        table = (
+            self._analysed(data, inputs.columns)
+            if "spiral_2" in inputs.columns
+            else self._listed(data)
+        )
         return table.assign(pacific=np.isin(_basins(data), ["WP", "IO"]).astype(float))
 
     def _analysed(self, data: zoo.Dataset, measured: pd.DataFrame) -> pd.DataFrame:
         over_land = zoo.land.is_land(data.column("lat"), data.column("lon")) & (not self.over_land)
         names, rows = list(measured), {}
-        images = [dict(zip(names, values, strict=True)) for values in measured.to_numpy(float).tolist()]
+        images = [
+            dict(zip(names, values, strict=True)) for values in measured.to_numpy(float).tolist()
+        ]
         for row, now, its_basin, history, is_first in _walk(data, over_land):
             image, given = images[row], self.initial_t if is_first else None
-            memory = history.memory(now) if history.records else Memory.without_history(image, given or 1.0)
+            memory = (
+                history.memory(now)
+                if history.records
+                else Memory.without_history(image, given or 1.0)
+            )
             scene = classify(image, memory)
             t = raw_t(image, scene, its_basin in ("WP", "IO"), memory.ci)
             if scene.cloud == SHEAR and now - (history.hours or [now])[0] < 48:
                 t = min(t, 2.5)
             record = history.add(now, scene, given or t, its_basin == "EP")
-            rows[row] = (t, centre_temperature(image, scene), scene.band_step, scene.band_points, *_fields(record))
+            rows[row] = (
+                t,
+                centre_temperature(image, scene),
+                scene.band_step,
+                scene.band_points,
+                *_fields(record),
+            )
         columns = ["raw_t", "centre_temp_c", "band_step", "band_points", *FIELDS]
         table = pd.DataFrame(list(rows.values()), list(rows), columns).reindex(range(len(data)))
         table = table.astype({name: str if name == "scene" else float for name in columns})
@@ -83,8 +156,12 @@ class Dvorak(DvorakParams):
         return pd.concat([table, others], axis=1).assign(reason=np.where(over_land, OVER_LAND, ""))
 
     def _listed(self, data: zoo.Dataset) -> pd.DataFrame:
-        for name in {"raw_t", "scene", *(() if self.replay else ("final_t", "ci"))} - set(data.table):
-            raise zoo.ZooError(f"it needs pictures or ADT's records, and {data.name} has no '{name}'")
+        for name in {"raw_t", "scene", *(() if self.replay else ("final_t", "ci"))} - set(
+            data.table
+        ):
+            raise zoo.ZooError(
+                f"it needs pictures or ADT's records, and {data.name} has no '{name}'"
+            )
         names = data.table["scene"].astype(str).str.upper().replace(SPELLINGS).fillna("")
         names = names.mask(names.str.startswith("EYE") & ~names.isin(SCENES), "EYE")
         is_whole = (names.isin(SCENES) & (data.table["raw_t"] >= 1)).to_numpy()
@@ -94,36 +171,69 @@ class Dvorak(DvorakParams):
             for row, now, its_basin, history, is_first in _walk(data, ~is_whole):
                 t = (self.initial_t if is_first else None) or raw[row]
                 rows[row] = _fields(history.add(now, SCENES[scenes[row]], t, its_basin == "EP"))
-            table = table.join(pd.DataFrame(list(rows.values()), list(rows), FIELDS).astype({"rule_8": float, "rule_9": float}))
+            table = table.join(
+                pd.DataFrame(list(rows.values()), list(rows), FIELDS).astype(
+                    {"rule_8": float, "rule_9": float}
+                )
+            )
         else:
             is_whole = is_whole & (data.table["ci"] >= 1).to_numpy()
-            table = table.join(data.table[[name for name in REVISABLE if name in data.table]]).assign(
+            table = table.join(
+                data.table[[name for name in REVISABLE if name in data.table]]
+            ).assign(
                 scene=names,
                 eye_scene=names.map({name: scene.eye for name, scene in SCENES.items()}),
                 cloud_scene=names.map({name: scene.cloud for name, scene in SCENES.items()}),
             )
-            for flag, column in (("rule_9", "weakening_flag"), ("rapid_weakening", "rapid_weakening_flag")):
+            for flag, column in (
+                ("rule_9", "weakening_flag"),
+                ("rapid_weakening", "rapid_weakening_flag"),
+            ):
                 if column in data.table:
                     table[flag] = (data.table[column] == "ON").astype(float)
             if "constraint" in data.table:
-                table["rule_8"] = data.table["constraint"].astype(str).str.match(r"\d", na=False).astype(float)
-                table["microwave"] = data.table["constraint"].astype(str).str.match("MW", na=False).astype(float)
+                table["rule_8"] = (
+                    data.table["constraint"].astype(str).str.match(r"\d", na=False).astype(float)
+                )
+                table["microwave"] = (
+                    data.table["constraint"].astype(str).str.match("MW", na=False).astype(float)
+                )
         reason = np.where(names == "LAND", OVER_LAND, "the ADT record has no scene or T-number")
         return table.assign(reason=np.where(is_whole, "", reason))
 
 
-FIELDS = ["scene", "eye_scene", "cloud_scene", "adjusted_raw_t", "final_t", "ci", "rule_8", "rule_9", "rapid_weakening"]
+FIELDS = [
+    "scene",
+    "eye_scene",
+    "cloud_scene",
+    "adjusted_raw_t",
+    "final_t",
+    "ci",
+    "rule_8",
+    "rule_9",
+    "rapid_weakening",
+]
 
 
 def _fields(record: Record) -> tuple[Any, ...]:
     scene, flags = record.scene, (record.rule_8, record.rule_9, record.rapid >= RAPID)
-    return scene.name, scene.eye, scene.cloud, record.adjusted_t, record.final_t, record.ci, *map(float, flags)
+    return (
+        scene.name,
+        scene.eye,
+        scene.cloud,
+        record.adjusted_t,
+        record.final_t,
+        record.ci,
+        *map(float, flags),
+    )
 
 
 def _walk(data: zoo.Dataset, skipped: Array) -> Iterator[tuple[int, float, str, History, bool]]:
     """Each row that is not skipped: its time, basin and history, and whether it opens its storm."""
     history, current, is_first = History(), -1, True
-    rows = zip(data.storm.tolist(), data.hours.tolist(), _basins(data), skipped.tolist(), strict=True)
+    rows = zip(
+        data.storm.tolist(), data.hours.tolist(), _basins(data), skipped.tolist(), strict=True
+    )
     for row, (storm, now, its_basin, skip) in enumerate(rows):
         if storm != current or (history.hours and now - history.hours[-1] > RESTART_HOURS):
             history, current, is_first = History(), storm, storm != current
@@ -142,9 +252,14 @@ def _basins(data: zoo.Dataset) -> list[str]:
 
 class Adt(AdtParams):
     def predict(self, x: zoo.Features) -> pd.DataFrame:
-        minutes, ci = x.standard.averaging_minutes or 1, x.matrix(["ci"])[:, 0].astype(float).round(1)
+        minutes, ci = (
+            x.standard.averaging_minutes or 1,
+            x.matrix(["ci"])[:, 0].astype(float).round(1),
+        )
         if minutes not in (1, 10):
-            raise zoo.ZooError(f"there is a table for 1- and 10-minute winds, but none for {minutes}")
+            raise zoo.ZooError(
+                f"there is a table for 1- and 10-minute winds, but none for {minutes}"
+            )
 
         def read(values: Any) -> Array:
             return np.asarray(np.interp(ci, zoo.wind.CI_NUMBERS[: len(values)], values))
@@ -153,5 +268,17 @@ class Adt(AdtParams):
         if minutes == 1:
             wind = read(zoo.wind.DVORAK_KT)
             pressure = np.where(x.columns["pacific"] > 0, read(PACIFIC_HPA), read(ATLANTIC_HPA))
-        shown = ["ci", "final_t", "adjusted_raw_t", "raw_t", "scene", "centre_temp_c", "cloud_temp_c", "rule_8", "rule_9"]
-        return x.columns[[name for name in shown if name in x.columns]].assign(mslp_hpa=pressure, estimate_kt=wind)
+        shown = [
+            "ci",
+            "final_t",
+            "adjusted_raw_t",
+            "raw_t",
+            "scene",
+            "centre_temp_c",
+            "cloud_temp_c",
+            "rule_8",
+            "rule_9",
+        ]
+        return x.columns[[name for name in shown if name in x.columns]].assign(
+            mslp_hpa=pressure, estimate_kt=wind
+        )

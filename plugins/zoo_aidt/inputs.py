@@ -23,7 +23,9 @@ def scene_groups(analysis: pd.DataFrame) -> zoo.Array:
     if "cloud_scene" not in analysis:
         raise zoo.ZooError("list 'dvorak' among its features")
     cloud = analysis["cloud_scene"]
-    return np.select([analysis["eye_scene"] < 3, cloud < 3, cloud == 3, cloud == 4], list(OWN_INPUTS), "")
+    return np.select(
+        [analysis["eye_scene"] < 3, cloud < 3, cloud == 3, cloud == 4], list(OWN_INPUTS), ""
+    )
 
 
 class SceneGroup(SceneGroupParams):
@@ -37,17 +39,26 @@ class Inputs(InputsParams):
         table = analysis[[name for name in AS_ANALYSED if name in analysis]].astype(float)
         table.loc[group == "eye", "cloud_scene"] = 0  # a listing does not give it
         lon, raw_t = np.radians(data.column("lon")), analysis["raw_t"].to_numpy(float)
-        table = table.assign(sin_lon=np.sin(lon), cos_lon=np.cos(lon), abs_lat=np.abs(data.column("lat")))
+        table = table.assign(
+            sin_lon=np.sin(lon), cos_lon=np.cos(lon), abs_lat=np.abs(data.column("lat"))
+        )
         # A listing has no sizes. They are recovered from the RMW and raw T that they gave.
         missing = pd.Series(np.nan, analysis.index)
         eye_km = (analysis.get("rmw_km", missing) - 2.8068) / 0.8361
         shear_km = analysis.get("shear_distance_km", np.interp(raw_t, SHEAR_T, SHEAR_KM))
         points = analysis.get("band_points", np.round(9 + 10 * (raw_t - 2)).clip(7, 25))
         table["eye_size"] = np.where((group == "eye") & (eye_km > 0), 2 / eye_km.clip(lower=2), 0)
-        table["shear_distance_km"] = np.where(group == "shear", np.minimum(shear_km, SHEAR_KM[0]), 0)
+        table["shear_distance_km"] = np.where(
+            group == "shear", np.minimum(shear_km, SHEAR_KM[0]), 0
+        )
         table["band_points"] = np.where(group == "band", points, 0)
         table["mw_score"] = analysis.get("mw_score", missing).fillna(0).clip(lower=0)
         if "cdo_radius_km" in analysis:
             table["cdo_size_km"] = np.where(group == "cdo", analysis["cdo_radius_km"], MEAN_CDO_KM)
-        others = [name for scene, names in OWN_INPUTS.items() if self.scene not in (scene, "all") for name in names]
+        others = [
+            name
+            for scene, names in OWN_INPUTS.items()
+            if self.scene not in (scene, "all")
+            for name in names
+        ]
         return table.drop(columns=others, errors="ignore")

@@ -26,7 +26,9 @@ class Aidt(AidtParams, zoo.TableNetwork):
             inputs = units
         last = nn.Linear(inputs, outputs)
         if self.labels == "wind" and self.label_scale == "none":
-            nn.init.constant_(last.bias, self.mean_wind)  # or a small data set never climbs from 0 kt
+            nn.init.constant_(
+                last.bias, self.mean_wind
+            )  # or a small data set never climbs from 0 kt
         return nn.Sequential(*layers, last)
 
     def prepare(self, x: zoo.Features, y: Array) -> int:
@@ -61,4 +63,9 @@ class Aidt(AidtParams, zoo.TableNetwork):
             return super().decode(outputs)
         chances = torch.softmax(outputs, dim=1).numpy()
         near = chances * (np.abs(np.arange(BINS) - chances.argmax(axis=1)[:, None]) <= 1)
-        return pd.DataFrame({"estimate_kt": chances @ self.bin_kt, "three_bin_kt": near @ self.bin_kt / near.sum(axis=1)})
+        return pd.DataFrame(
+            {
+                "estimate_kt": chances @ self.bin_kt,
+                "three_bin_kt": near @ self.bin_kt / near.sum(axis=1),
+            }
+        )

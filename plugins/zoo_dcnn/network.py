@@ -20,4 +20,6 @@ class Dcnn(DcnnParams, zoo.ImageNetwork):
         layers += [nn.AdaptiveAvgPool2d(1), nn.Flatten()]
         if self.dense:
             layers += [nn.Linear(inputs, self.dense), nn.ReLU(inplace=True)]
-        return nn.Sequential(*layers, nn.Dropout(self.dropout), nn.Linear(self.dense or inputs, outputs))
+        return nn.Sequential(
+            *layers, nn.Dropout(self.dropout), nn.Linear(self.dense or inputs, outputs)
+        )

@@ -8,7 +8,7 @@ from zoo_features import ColumnsParams, ImageParams
 
 class Image(ImageParams):
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> zoo.Images:
-        frames = data.pictures(*self.channels)
+        frames = inputs.centred(data.pictures(*self.channels))
         channels = tuple(self.channels)
         return zoo.Images(frames, data.southern, self.pixels, self.width_km, channels, self.magnify)
 

@@ -15,9 +15,11 @@ COLD_KELVIN = (200, 215, 235)
 
 class Rings(RingsParams):
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
-        frames = data.pictures(self.channel)
+        frames = inputs.centred(data.pictures(self.channel))
         rows, columns = self._sample_points(frames.grid)
-        parts = [self._statistics(each.at(rows, columns, self.channel)) for each in frames.batches()]
+        parts = [
+            self._statistics(each.at(rows, columns, self.channel)) for each in frames.batches()
+        ]
         prefix = "" if self.channel == "ir" else f"{self.channel}_"
         return pd.DataFrame({prefix + n: np.concatenate([p[n] for p in parts]) for n in parts[0]})
 
@@ -62,7 +64,10 @@ class Rings(RingsParams):
         }
         radial = np.abs(np.diff(kelvin.reshape(len(kelvin), -1, BEARINGS), axis=1))
         around = np.abs(kelvin - np.roll(kelvin, 1, axis=3)).reshape(len(kelvin), -1, BEARINGS)
-        for name, part in (("core", slice(0, core * CIRCLES)), ("outer", slice(core * CIRCLES - 2, None))):
+        for name, part in (
+            ("core", slice(0, core * CIRCLES)),
+            ("outer", slice(core * CIRCLES - 2, None)),
+        ):
             across, along = radial[:, part].mean(axis=(1, 2)), around[:, part].mean(axis=(1, 2))
             columns |= {f"{name}_roughness": along, f"{name}_banding": across / (along + 0.1)}
         for limit in COLD_KELVIN:

@@ -26,16 +26,22 @@ class Images:
         parts = names.str.extract(FRAME)
         time = pd.to_datetime(parts[0], format="%Y%m%d%H", errors="coerce")
         if time.isna().any():
-            raise zoo.ZooError(f"{paths[time.isna().idxmax()]}: its name does not start with a valid time")
+            raise zoo.ZooError(
+                f"{paths[time.isna().idxmax()]}: its name does not start with a valid time"
+            )
         pictures = [zoo.Picture(path, functools.partial(_cut, path)) for path in paths]
-        return zoo.Source(pd.DataFrame({"storm_id": parts[1], "time": time, "image": names, "picture": pictures}))
+        return zoo.Source(
+            pd.DataFrame({"storm_id": parts[1], "time": time, "image": names, "picture": pictures})
+        )
 
 
 def _cut(path: Path, target: zoo.Target) -> dict[str, Array]:
     with h5py.File(path) as file:
         frame = file.get("Infrared", file.get("infrared"))
         if frame is None or frame.shape != (PIXELS, PIXELS):
-            raise zoo.Unusable(f"unreadable picture: it has no Infrared array of {PIXELS} pixels a side")
+            raise zoo.Unusable(
+                f"unreadable picture: it has no Infrared array of {PIXELS} pixels a side"
+            )
         return {"ir": target.from_centred(frame[()], KM_PER_PIXEL)}
 
 
@@ -46,18 +52,27 @@ class Track:
         if not re.fullmatch(r"\d{6}\.[ct]sv", path.name):
             return False
         text = head.decode("utf-8-sig", "replace")
-        return bool(re.match(r"\d{4}(\t\d\d){3}\t", text) or zoo.tables.find_header(text, [*CALENDAR, "lng"]))
+        return bool(
+            re.match(r"\d{4}(\t\d\d){3}\t", text)
+            or zoo.tables.find_header(text, [*CALENDAR, "lng"])
+        )
 
     def read(self, paths: Sequence[Path]) -> zoo.Source:
-        return zoo.Source(pd.concat(map(_track, paths), ignore_index=True), "track", zoo.WindStandard("JMA", 10))
+        return zoo.Source(
+            pd.concat(map(_track, paths), ignore_index=True), "track", zoo.WindStandard("JMA", 10)
+        )
 
 
 def _track(path: Path) -> pd.DataFrame:
     if path.suffix == ".tsv":
         table = pd.read_csv(path, sep="\t", names=TSV_COLUMNS, usecols=range(len(TSV_COLUMNS)))
-        table = zoo.tables.parse_columns(path, table.set_axis(table.index + 1), TSV_COLUMNS, TSV_COLUMNS)
+        table = zoo.tables.parse_columns(
+            path, table.set_axis(table.index + 1), TSV_COLUMNS, TSV_COLUMNS
+        )
     else:
-        table = zoo.tables.read_table(path, [*CALENDAR, "lat", "lng"], TSV_COLUMNS).reindex(columns=TSV_COLUMNS)
+        table = zoo.tables.read_table(path, [*CALENDAR, "lat", "lng"], TSV_COLUMNS).reindex(
+            columns=TSV_COLUMNS
+        )
     time = pd.to_datetime(table[CALENDAR], errors="coerce")
     zoo.tables.refuse_rows(path, time.isna(), "has no valid date and time")
     # JMA analyses no wind below 35 kt, and hourly values are interpolated towards that zero. So a

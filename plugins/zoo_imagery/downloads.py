@@ -14,12 +14,23 @@ class Hursat:
         # An IBTrACS identifier starts with its year.
         seasons = seasons or sorted({int(storm[:4]) for storm in storms if storm[:4].isdigit()})
         if not seasons:
-            raise zoo.ZooError("say which seasons with --season, or give a storm's IBTrACS identifier")
-        found = [f"{y}/{name}" for y in seasons for name in site.listing(f"{y}/") if name.endswith(".tar.gz")]
+            raise zoo.ZooError(
+                "say which seasons with --season, or give a storm's IBTrACS identifier"
+            )
+        found = [
+            f"{y}/{name}"
+            for y in seasons
+            for name in site.listing(f"{y}/")
+            if name.endswith(".tar.gz")
+        ]
         for storm in storms:
             if not any(f"_{storm.upper()}_" in name for name in found):
-                raise zoo.ZooError(zoo.unknown("storm", storm, [name.split("_")[-2] for name in found]))
-        return [name for name in found if not storms or any(f"_{s.upper()}_" in name for s in storms)]
+                raise zoo.ZooError(
+                    zoo.unknown("storm", storm, [name.split("_")[-2] for name in found])
+                )
+        return [
+            name for name in found if not storms or any(f"_{s.upper()}_" in name for s in storms)
+        ]
 
 
 class DigitalTyphoon:

@@ -44,8 +44,14 @@ class Gridded:
 
 def _axis(file: Any, axis: str) -> Any:
     for variable in file.variables.values():
-        words = (variable.name, getattr(variable, "standard_name", ""), getattr(variable, "units", ""))
-        if variable.size > (axis != "time") and any(str(word).lower() in AXES[axis] for word in words):
+        words = (
+            variable.name,
+            getattr(variable, "standard_name", ""),
+            getattr(variable, "units", ""),
+        )
+        if variable.size > (axis != "time") and any(
+            str(word).lower() in AXES[axis] for word in words
+        ):
             return variable
     return None
 
@@ -55,17 +61,28 @@ def _fields(file: Any) -> list[Any]:
     lat, lon = _axis(file, "lat"), _axis(file, "lon")
     if lat is None or lon is None or len(plane := {*lat.dimensions, *lon.dimensions}) != 2:
         return []
-    return [v for v in file.variables.values() if plane <= set(v.dimensions) and v not in (lat, lon)]
+    return [
+        v for v in file.variables.values() if plane <= set(v.dimensions) and v not in (lat, lon)
+    ]
 
 
 def _describe(path: Path) -> tuple[dict[str, str], Array]:
     with netcdf.opened(path) as file:
         fields = {each.name.lower(): each for each in _fields(file)}
-        found = {c: next((fields[n] for n in names if n in fields), None) for c, names in KNOWN.items()}
+        found = {
+            c: next((fields[n] for n in names if n in fields), None) for c, names in KNOWN.items()
+        }
         if found["ir"] is None:
             others = [each for each in fields.values() if each is not found["wv"]]
-            titles = [f"{each.name} {getattr(each, 'standard_name', '')} {getattr(each, 'long_name', '')}" for each in others]
-            bright = [each for each, title in zip(others, titles, strict=True) if "brightness" in title.lower()]
+            titles = [
+                f"{each.name} {getattr(each, 'standard_name', '')} {getattr(each, 'long_name', '')}"
+                for each in others
+            ]
+            bright = [
+                each
+                for each, title in zip(others, titles, strict=True)
+                if "brightness" in title.lower()
+            ]
             for each in others if len(others) == 1 else ():
                 netcdf.require_kelvin(each.name, getattr(each, "units", ""))
             if len(bright) != 1:
@@ -74,7 +91,7 @@ def _describe(path: Path) -> tuple[dict[str, str], Array]:
                     " temperature; name that variable Tb"
                 )
             found["ir"] = bright[0]
-        for each in filter(lambda each: each is not None, found.values()):
+        for each in (each for each in found.values() if each is not None):
             netcdf.require_kelvin(each.name, getattr(each, "units", ""))
         if (time := _axis(file, "time")) is None:
             raise zoo.ZooError("it has no time coordinate")
@@ -88,7 +105,11 @@ def _cut(path: Path, names: dict[str, str], index: int, target: zoo.Target) -> d
         regrid = target.from_lat_lon if lat.ndim == 1 else target.from_swath
         clock = _axis(file, "time").dimensions
         return {
-            channel: regrid(_Plane(file[name], plane, dict.fromkeys(clock, index)), netcdf.numbers(lat), netcdf.numbers(lon))
+            channel: regrid(
+                _Plane(file[name], plane, dict.fromkeys(clock, index)),
+                netcdf.numbers(lat),
+                netcdf.numbers(lon),
+            )
             for channel, name in names.items()
         }
 
@@ -108,4 +129,8 @@ class _Plane:
         chosen: dict[str, Any] = {**self.at, **dict(zip(self.plane, window, strict=True))}
         order = self.variable.dimensions
         values = netcdf.numbers(self.variable, tuple(chosen.get(name, 0) for name in order))
-        return values if order.index(self.plane[0]) < order.index(self.plane[1]) else np.transpose(values)
+        return (
+            values
+            if order.index(self.plane[0]) < order.index(self.plane[1])
+            else np.transpose(values)
+        )

@@ -23,12 +23,16 @@ class Hursat:
     def recognises(self, path: Path, head: bytes) -> bool:
         if NAME.fullmatch(path.name):
             return True
-        return head.startswith(b"\x89HDF") and {"IRWIN", "CentLat", "htime"} <= zoo.netcdf.names_in(path)
+        return head.startswith(b"\x89HDF") and {"IRWIN", "CentLat", "htime"} <= zoo.netcdf.names_in(
+            path
+        )
 
     def read(self, paths: Sequence[Path]) -> zoo.Source:
         table = pd.DataFrame(map(_row, paths))
         # Of several satellites at one time, the first usable one is kept: put the best view first.
-        return zoo.Source(table.assign(time=zoo.to_seconds(table["time"])).sort_values("vza", kind="stable"))
+        return zoo.Source(
+            table.assign(time=zoo.to_seconds(table["time"])).sort_values("vza", kind="stable")
+        )
 
 
 def _row(path: Path) -> dict[str, Any]:
@@ -41,12 +45,22 @@ def _row(path: Path) -> dict[str, Any]:
                 for name, variable in (("lat", "CentLat"), ("lon", "CentLon"), ("vza", "VZA"))
                 if variable in file
             }
-            storm = b"".join(np.ravel(file["sid"][()])).decode().strip() if "sid" in file else path.name.split(".")[0]
-            return row | {"storm_id": storm, "time": pd.Timestamp(float(file["htime"][0]), unit="D")}
+            storm = (
+                b"".join(np.ravel(file["sid"][()])).decode().strip()
+                if "sid" in file
+                else path.name.split(".")[0]
+            )
+            return row | {
+                "storm_id": storm,
+                "time": pd.Timestamp(float(file["htime"][0]), unit="D"),
+            }
     except (OSError, KeyError) as error:  # a damaged file still gets its row, and a reason
         if not (named := NAME.fullmatch(path.name)):
             raise zoo.ZooError(f"{path} is damaged: {error}") from error
-        return row | {"storm_id": named[1], "time": pd.to_datetime(named[2], format="%Y.%m.%d.%H%M")}
+        return row | {
+            "storm_id": named[1],
+            "time": pd.to_datetime(named[2], format="%Y.%m.%d.%H%M"),
+        }
 
 
 def _cut(path: Path, target: zoo.Target) -> dict[str, Array]:
@@ -54,12 +68,17 @@ def _cut(path: Path, target: zoo.Target) -> dict[str, Array]:
         if np.isnan(target.lat) or "IRWIN" not in file:
             raise zoo.Unusable("unreadable picture: it has no IRWIN or no centre")
         lats, lons = file["lat"][()], file["lon"][()]
-        layers = {channel: _kelvin(file[name]) for channel, name in CHANNELS.items() if name in file}
+        layers = {
+            channel: _kelvin(file[name]) for channel, name in CHANNELS.items() if name in file
+        }
     return {channel: target.from_lat_lon(kelvin, lats, lons) for channel, kelvin in layers.items()}
 
 
 def _kelvin(variable: Any) -> Array:
     """The fill value unpacks to -1 K, which regridding masks."""
     zoo.netcdf.require_kelvin(variable.name, variable.attrs.get("units", b""))
-    scale, offset = (np.float32(np.ravel(variable.attrs.get(n, v))[0]) for n, v in (("scale_factor", 1), ("add_offset", 0)))
+    scale, offset = (
+        np.float32(np.ravel(variable.attrs.get(n, v))[0])
+        for n, v in (("scale_factor", 1), ("add_offset", 0))
+    )
     return np.asarray(variable[0] * scale + offset)

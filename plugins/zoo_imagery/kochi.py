@@ -25,7 +25,11 @@ class Kochi:
 
     def read(self, paths: Sequence[Path]) -> zoo.Source:
         beside = [each for folder in {path.parent for path in paths} for each in folder.iterdir()]
-        tables = {m[1] + m[2]: path for path in [*beside, *paths] if (m := CALIBRATION.fullmatch(path.name))}
+        tables = {
+            m[1] + m[2]: path
+            for path in [*beside, *paths]
+            if (m := CALIBRATION.fullmatch(path.name))
+        }
         rows = []
         for path in paths:
             if not (named := IMAGE.fullmatch(path.name)):
@@ -35,9 +39,18 @@ class Kochi:
                 tag = f"{table.stat().st_size} {table.stat().st_ctime_ns}"
                 picture = zoo.Picture(path, functools.partial(_cut, path, table), tag, wide=True)
             time = pd.to_datetime(named[2], format="%y%m%d%H")
-            rows.append({"time": time, "image": path.name, "picture": picture, "reason": "" if table else "no calibration file"})
+            rows.append(
+                {
+                    "time": time,
+                    "image": path.name,
+                    "picture": picture,
+                    "reason": "" if table else "no calibration file",
+                }
+            )
         if not any(row["picture"] for row in rows):
-            raise zoo.ZooError(f"{paths[0]}: these 8-bit pictures need each hour's calibration, CAL.dat, beside them")
+            raise zoo.ZooError(
+                f"{paths[0]}: these 8-bit pictures need each hour's calibration, CAL.dat, beside them"
+            )
         return zoo.Source(pd.DataFrame(rows))
 
 
@@ -50,7 +63,8 @@ def _content(path: Path) -> bytes:
 
 def _levels(path: Path) -> Array:
     """A table's entries are lines that end in a count and its temperature, under a channel's name."""
-    channel, entries = "1", {}
+    channel = "1"
+    entries: dict[int, float] = {}
     for line in _content(path).decode("latin-1").splitlines():
         if named := re.search(r"(?i)\b(?:IR ?(\d)|VIS|WV)", line):
             channel = named[1]

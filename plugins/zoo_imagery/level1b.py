@@ -15,7 +15,9 @@ from zoo import Array
 
 # The groups are a scan's own name and the band.
 NAMES = {
-    "ahi_hsd": re.compile(r"(HS_H\d\d_\d{8}_\d{4})_(?P<band>B\d\d)_(\w{4})_R\d\d_S\d{4}\.DAT(?:\.bz2)?"),
+    "ahi_hsd": re.compile(
+        r"(HS_H\d\d_\d{8}_\d{4})_(?P<band>B\d\d)_(\w{4})_R\d\d_S\d{4}\.DAT(?:\.bz2)?"
+    ),
     "abi_l1b": re.compile(r"\w\w_ABI-L1b-(Rad\w+)-M\d(?P<band>C\d\d)_(G\d\d_s\d{14})_.*\.nc"),
 }
 BANDS = {"ir": ("13", "14"), "wv": ("09", "08")}  # in order of preference
@@ -32,17 +34,30 @@ class Level1b:
         for path in paths:
             for reader, name in NAMES.items():
                 if found := name.fullmatch(path.name):
-                    scans.setdefault((reader, found[1], found[3]), {}).setdefault(found["band"], []).append(path)
+                    scans.setdefault((reader, found[1], found[3]), {}).setdefault(
+                        found["band"], []
+                    ).append(path)
         rows = []
         for (reader, first, second), files in scans.items():
             by_number = {band[1:]: band for band in files}
-            bands = {c: by_number[n] for c, numbers in BANDS.items() for n in numbers[::-1] if n in by_number}
+            bands = {
+                c: by_number[n]
+                for c, numbers in BANDS.items()
+                for n in numbers[::-1]
+                if n in by_number
+            }
             if "ir" in bands:
                 used = [path for band in bands.values() for path in files[band]]
                 tag = " ".join(f"{path.name} {path.stat().st_ctime_ns}" for path in used)
                 cut = functools.partial(_cut, reader, used, bands)
                 picture = zoo.Picture(used[0], cut, tag, wide=True, channels=tuple(bands))
-                rows.append({"time": _start(reader, first, second), "image": used[0].name, "picture": picture})
+                rows.append(
+                    {
+                        "time": _start(reader, first, second),
+                        "image": used[0].name,
+                        "picture": picture,
+                    }
+                )
         if not rows:
             raise zoo.ZooError(f"{paths[0]}: the infrared window is needed, which is band 13 or 14")
         return zoo.Source(pd.DataFrame(rows))
@@ -56,7 +71,9 @@ def _start(reader: str, first: str, second: str) -> pd.Timestamp:
     return pd.to_datetime(first[7:], format="%Y%m%d_%H%M") + pd.Timedelta(seconds=150 * repeat)
 
 
-def _cut(reader: str, files: list[Path], bands: dict[str, str], target: zoo.Target) -> dict[str, Array]:
+def _cut(
+    reader: str, files: list[Path], bands: dict[str, str], target: zoo.Target
+) -> dict[str, Array]:
     satpy, layers = zoo.import_extra("satpy", "satpy"), {}
     with _lock, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about pixels off the Earth
@@ -69,5 +86,7 @@ def _cut(reader: str, files: list[Path], bands: dict[str, str], target: zoo.Targ
         for channel, image in images.items():
             area, (lat, lon) = image.attrs["area"], target.lat_lon()
             columns, rows = area.get_array_coordinates_from_lonlat(zoo.geography.wrap(lon), lat)
-            layers[channel] = target.from_pixels(image.data, np.asarray(rows), np.asarray(columns), area.pixel_size_y / 1000)
+            layers[channel] = target.from_pixels(
+                image.data, np.asarray(rows), np.asarray(columns), area.pixel_size_y / 1000
+            )
     return layers

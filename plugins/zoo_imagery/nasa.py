@@ -20,7 +20,9 @@ LEVELS = (299.6 - 0.461 * np.arange(256)).astype(np.float32)
 
 class Nasa:
     def recognises(self, path: Path, head: bytes) -> bool:
-        return not head and any((path / f"{stem}_features.csv").is_file() for stem in SPLITS.values())
+        return not head and any(
+            (path / f"{stem}_features.csv").is_file() for stem in SPLITS.values()
+        )
 
     def read(self, paths: Sequence[Path]) -> zoo.Source:
         table = pd.concat(map(_folder, paths), ignore_index=True)
@@ -28,12 +30,18 @@ class Nasa:
 
 
 def _folder(folder: Path) -> pd.DataFrame:
-    present = [split for split, stem in SPLITS.items() if (folder / f"{stem}_features.csv").is_file()]
+    present = [
+        split for split, stem in SPLITS.items() if (folder / f"{stem}_features.csv").is_file()
+    ]
     table = pd.concat([_split(folder, split) for split in present], ignore_index=True)
-    continued = (table["split"] == "test") & table["storm_id"].isin(table["storm_id"][table["split"] == "train"])
+    continued = (table["split"] == "test") & table["storm_id"].isin(
+        table["storm_id"][table["split"] == "train"]
+    )
     if continued.any():
         count = table["storm_id"][continued].nunique()
-        log.warning("%d test storms continue training storms, so they are trained on, not tested", count)
+        log.warning(
+            "%d test storms continue training storms, so they are trained on, not tested", count
+        )
         table.loc[continued, "split"] = "train"
     start = pd.Series(pd.Timestamp(0), table.index)
     if (folder / "storms.csv").is_file():
@@ -44,7 +52,10 @@ def _folder(folder: Path) -> pd.DataFrame:
     table["time"] = zoo.to_seconds(start + pd.to_timedelta(table.pop("relative_time"), "s"))
     scales = [(LEVELS, "")] * len(table)
     if (folder / "calibration.csv").is_file():
-        scales = [each or (LEVELS, "") for each in zoo.pictures.calibrations(folder / "calibration.csv", table["time"])]
+        scales = [
+            each or (LEVELS, "")
+            for each in zoo.pictures.calibrations(folder / "calibration.csv", table["time"])
+        ]
     table["picture"] = [
         zoo.pictures.centred_picture(f"{folder}/{name}", levels, _pixel_km, tag)
         for name, (levels, tag) in zip(table["image"], scales, strict=True)
@@ -54,7 +65,9 @@ def _folder(folder: Path) -> pd.DataFrame:
 
 def _split(folder: Path, split: str) -> pd.DataFrame:
     features, labels = (folder / f"{SPLITS[split]}_{part}.csv" for part in ("features", "labels"))
-    table = zoo.tables.read_table(features, ["image_id", "storm_id", "relative_time"], ["relative_time"])
+    table = zoo.tables.read_table(
+        features, ["image_id", "storm_id", "relative_time"], ["relative_time"]
+    )
     if labels.is_file():
         winds = zoo.tables.read_table(labels, ["image_id", "wind_speed"], ["wind_speed"])
         zoo.tables.refuse_rows(labels, winds["image_id"].duplicated(), "repeats an image")
@@ -62,7 +75,9 @@ def _split(folder: Path, split: str) -> pd.DataFrame:
         table["wind_kt"] = wind.where(wind.between(1, zoo.wind.MAX_WIND_KT))
     if "ocean" in table:
         table["basin"] = table.pop("ocean").map(OCEANS)
-    return table.assign(split=split, image=f"{split}/" + table["image_id"] + ".jpg").drop(columns="image_id")
+    return table.assign(split=split, image=f"{split}/" + table["image_id"] + ".jpg").drop(
+        columns="image_id"
+    )
 
 
 def _pixel_km(shape: tuple[int, ...], lat: float) -> tuple[float, float]:

@@ -28,9 +28,13 @@ def _row(path: Path) -> dict[str, Any]:
         with netcdf.opened(path) as file:
             basin = file["overpass_metadata/basin"]
             code = "".join(np.ravel(netcdf.text(basin) if basin.dtype == "S1" else basin[...]))
-            numbers = [int(number(f"overpass_metadata/{name}")) for name in ("cyclone_number", "season")]
+            numbers = [
+                int(number(f"overpass_metadata/{name}")) for name in ("cyclone_number", "season")
+            ]
             wind = number("overpass_storm_metadata/intensity")
-            has_image = "infrared" in file.groups and number("infrared/infrared_availability_flag") > 0
+            has_image = (
+                "infrared" in file.groups and number("infrared/infrared_availability_flag") > 0
+            )
             return {
                 "storm_id": f"{code}{numbers[0]:02}{numbers[1]}",
                 "time": pd.Timestamp(round(number("overpass_metadata/time")), unit="s"),
@@ -48,7 +52,9 @@ def _cut(path: Path, target: zoo.Target) -> dict[str, Array]:
     with netcdf.opened(path) as file:
         group = file["infrared"]
         netcdf.require_kelvin("IRWIN", getattr(group["IRWIN"], "units", ""))
-        kelvin, lats, lons = (np.squeeze(netcdf.numbers(group[n])) for n in ("IRWIN", "latitude", "longitude"))
+        kelvin, lats, lons = (
+            np.squeeze(netcdf.numbers(group[n])) for n in ("IRWIN", "latitude", "longitude")
+        )
     if lats.ndim == 1:
         return {"ir": target.from_lat_lon(kelvin, lats, lons)}
     return {"ir": target.from_swath(kelvin, lats, lons)}

@@ -14,7 +14,17 @@ import zoo
 from zoo import Array
 
 PIXEL_KM = 0.07 * zoo.geography.KM_PER_DEGREE
-BASINS = {"L": "AL", "E": "EP", "C": "CP", "W": "WP", "A": "IO", "B": "IO", "I": "IO", "S": "SH", "P": "SH"}
+BASINS = {
+    "L": "AL",
+    "E": "EP",
+    "C": "CP",
+    "W": "WP",
+    "A": "IO",
+    "B": "IO",
+    "I": "IO",
+    "S": "SH",
+    "P": "SH",
+}
 SAME_STORM = {"EP222016": "AL162016"}  # Otto crossed Central America, and is listed twice
 TEXT_OPCODES = ("UNICODE", "STRING")
 
@@ -30,7 +40,9 @@ class Tcir:
             return False
 
     def read(self, paths: Sequence[Path]) -> zoo.Source:
-        return zoo.Source(pd.concat(map(_table, paths), ignore_index=True), wind=zoo.WindStandard("JTWC+NHC", 1))
+        return zoo.Source(
+            pd.concat(map(_table, paths), ignore_index=True), wind=zoo.WindStandard("JTWC+NHC", 1)
+        )
 
 
 def _table(path: Path) -> pd.DataFrame:
@@ -38,23 +50,49 @@ def _table(path: Path) -> pd.DataFrame:
         with h5py.File(path) as file:
             count, info = len(file["matrix"]), _info(file["info"], len(file["matrix"]))
         ids = pd.Series(info["ID"]).astype(str)
-        storm = (ids.str[6:].map(BASINS) + ids.str[4:6] + ids.str[:4]).fillna(ids).replace(SAME_STORM)
-        table = pd.DataFrame({"lat": info["lat"], "lon": info["lon"], "wind_kt": info["Vmax"], "pressure_hpa": info["MSLP"]})
+        storm = (
+            (ids.str[6:].map(BASINS) + ids.str[4:6] + ids.str[:4]).fillna(ids).replace(SAME_STORM)
+        )
+        table = pd.DataFrame(
+            {
+                "lat": info["lat"],
+                "lon": info["lon"],
+                "wind_kt": info["Vmax"],
+                "pressure_hpa": info["MSLP"],
+            }
+        )
         time = pd.to_datetime(pd.Series(info["time"]).astype(str), format="%Y%m%d%H")
     except (KeyError, ValueError) as error:
-        raise zoo.ZooError(f"{path}: its 'info' table is not laid out as TCIR's ({error})") from error
+        raise zoo.ZooError(
+            f"{path}: its 'info' table is not laid out as TCIR's ({error})"
+        ) from error
     for label in ("wind_kt", "pressure_hpa"):
         table[label] = table[label].astype(float).where(lambda values: values > 0)
-    pictures = [zoo.Picture(path, functools.partial(_cut, path, n), str(n), channels=("ir", "wv")) for n in range(count)]
-    return table.assign(storm_id=storm, time=time, picture=pictures, image=[f"{path.name}#{n}" for n in range(count)])
+    pictures = [
+        zoo.Picture(path, functools.partial(_cut, path, n), str(n), channels=("ir", "wv"))
+        for n in range(count)
+    ]
+    return table.assign(
+        storm_id=storm,
+        time=time,
+        picture=pictures,
+        image=[f"{path.name}#{n}" for n in range(count)],
+    )
 
 
 def _info(group: Any, rows: int) -> dict[str, Array]:
     """pandas stores a frame as blocks of columns, each block as (row, column)."""
-    columns = {}
+    columns: dict[str, Array] = {}
     for key in (key for key in group if key.endswith("_items")):
-        names, block = [name.decode() for name in group[key][()]], group[key.replace("items", "values")]
-        values = _pickled_values(block[0].tobytes(), (rows, len(names))) if block.dtype == object else block[()]
+        names, block = (
+            [name.decode() for name in group[key][()]],
+            group[key.replace("items", "values")],
+        )
+        values = (
+            _pickled_values(block[0].tobytes(), (rows, len(names)))
+            if block.dtype == object
+            else block[()]
+        )
         columns |= dict(zip(names, values.reshape(rows, len(names)).T, strict=True))
     return columns
 
@@ -87,4 +125,6 @@ def _cut(path: Path, index: int, target: zoo.Target) -> dict[str, Array]:
         frame = file["matrix"][index]
     # TCIR is cut from GridSat, whose first row is the southernmost.
     size = PIXEL_KM, PIXEL_KM * float(np.cos(np.radians(target.lat)))
-    return {name: target.from_centred(frame[::-1, :, n], *size) for n, name in enumerate(("ir", "wv"))}
+    return {
+        name: target.from_centred(frame[::-1, :, n], *size) for n, name in enumerate(("ir", "wv"))
+    }

@@ -60,6 +60,19 @@ def _line(row: dict[str, Any], model: str) -> str:
         fields |= {14: round(row["mslp_hpa"]), 15: 2, 16: "DVRK"}
     if "ci" in row:
         fields |= {35: 2, 37: 3, 38: "L"}
-    scaled = {34: ("ci", 10), 36: ("final_t", 10), 39: ("raw_t", 10), 40: ("centre_temp_c", 1), 41: ("cloud_temp_c", 1)}
-    fields |= {number: round(row[name] * scale) for number, (name, scale) in scaled.items() if name in row}
-    return ", ".join(str(fields.get(number, "")).rjust(width) for number, width in enumerate(WIDTHS, 1)) + "\n"
+    scaled = {
+        34: ("ci", 10),
+        36: ("final_t", 10),
+        39: ("raw_t", 10),
+        40: ("centre_temp_c", 1),
+        41: ("cloud_temp_c", 1),
+    }
+    fields |= {
+        number: round(row[name] * scale) for number, (name, scale) in scaled.items() if name in row
+    }
+    return (
+        ", ".join(
+            str(fields.get(number, "")).rjust(width) for number, width in enumerate(WIDTHS, 1)
+        )
+        + "\n"
+    )

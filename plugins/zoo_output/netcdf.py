@@ -9,7 +9,11 @@ import numpy as np
 import pandas as pd
 
 ATTRIBUTES = {
-    "time": {"standard_name": "time", "units": "seconds since 1970-01-01 00:00:00", "calendar": "standard"},
+    "time": {
+        "standard_name": "time",
+        "units": "seconds since 1970-01-01 00:00:00",
+        "calendar": "standard",
+    },
     "lat": {"standard_name": "latitude", "units": "degrees_north"},
     "lon": {"standard_name": "longitude", "units": "degrees_east"},
     "estimate_kt": {
@@ -48,8 +52,14 @@ class NetCdf:
                 for name, column in table.items():
                     is_text, safe_name = column.dtype.kind not in "if", re.sub(r"\W", "_", name)
                     fill = np.nan if column.dtype.kind == "f" else None
-                    variable = file.createVariable(safe_name, str if is_text else column.dtype, "obs", fill_value=fill)
-                    variable[:] = column.fillna("").astype(str).to_numpy(object) if is_text else column.to_numpy()
+                    variable = file.createVariable(
+                        safe_name, str if is_text else column.dtype, "obs", fill_value=fill
+                    )
+                    variable[:] = (
+                        column.fillna("").astype(str).to_numpy(object)
+                        if is_text
+                        else column.to_numpy()
+                    )
                     attributes = dict(ATTRIBUTES.get(name, {"long_name": name.replace("_", " ")}))
                     if "_" in name and (units := UNITS.get(name.rpartition("_")[2])):
                         attributes |= {"units": units} | (standard if units == "knot" else {})

@@ -28,7 +28,8 @@ class Kalman(KalmanParams):
         return np.asarray(self.line[0] * self._smooth(x, *self.noise) + self.line[1])
 
     def _smooth(self, x: zoo.Sequences, level_noise: float, trend_noise: float) -> Array:
-        return filter_winds(x.wind, x.storm, x.hours, level_noise, trend_noise, self.trend_hours)[0]
+        settings = level_noise, trend_noise, self.trend_hours
+        return np.asarray(filter_winds(x.wind, x.storm, x.hours, *settings)[0])
 
 
 class Reanalysis(ReanalysisParams, Kalman):

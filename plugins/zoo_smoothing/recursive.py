@@ -14,64 +14,75 @@ import zoo
 from zoo import Array
 from zoo_smoothing import RecursiveParams
 
-ROUNDS = 4
+# For each step, which all storms take together: its rows, and those one and two lags back (or -1).
+Plan = list[tuple[Array, Array, Array]]
 
 
 class Linear(RecursiveParams):
     def fit(self, x: zoo.Sequences, y: Array, context: zoo.Context) -> None:
-        """Fitted again on its own output, since that is what it will be fed."""
+        """Least squares through the recursion. A plain regression drifts when fed its own output."""
+        from scipy.optimize import least_squares
+
         self.step = self.step_hours or context.cadence_hours
-        self.weights = np.array([0.0, 0.0, 1.0, 0.0])
-        for _ in range(ROUNDS):
-            inputs, targets = self._examples(x, y)
-            if len(targets) < 2 * len(self.weights):
-                raise zoo.ZooError(f"too few estimates lie {self.step:g} hours apart to fit it")
-            design = np.column_stack([inputs, np.ones(len(inputs))])
-            self.weights = np.linalg.lstsq(design, targets)[0]
+        plan, known = self._plan(x), ~np.isnan(y)
+        if sum(known[rows].sum() for rows, _, _ in plan) < 8:
+            raise zoo.ZooError(f"too few estimates lie {self.step:g} hours apart to fit it")
+
+        def errors(weights: Array) -> Array:
+            self.weights = weights
+            return np.asarray(_smooth(x.wind, plan, self._linear)[0] - y)[known]
+
+        bounds = [-0.5, 0, 0, -50], [0.95, 0.98, 1.5, 50]
+        self.weights = least_squares(
+            errors, [0, 0.4, 0.6, 0], bounds=bounds, x_scale=[1, 1, 1, 60], ftol=1e-5
+        ).x
 
     def predict(self, x: zoo.Sequences) -> Array:
-        return self._smooth(x, self._linear)[0]
+        return _smooth(x.wind, self._plan(x), self._linear)[0]
 
     def _linear(self, inputs: Array) -> Array:
         return np.asarray(inputs @ self.weights[:3] + self.weights[3])
 
-    def _examples(self, x: zoo.Sequences, y: Array) -> tuple[Array, Array]:
-        inputs = self._smooth(x, self._linear)[1]
-        rows = ~np.isnan(inputs[:, 0] + y)
-        return inputs[rows], y[rows]
-
-    def _smooth(self, x: zoo.Sequences, model: Callable[[Array], Array]) -> tuple[Array, Array]:
-        """Smoothed winds, and the (t-2, t-1, t) that gave each. All storms step together."""
-        timeline, wind = zoo.Timeline(x.storm, x.hours), x.wind
+    def _plan(self, x: zoo.Sequences) -> Plan:
+        timeline = zoo.Timeline(x.storm, x.hours)
         one, two = (timeline.nearest_before(n * self.step, self.step / 2) for n in (1, 2))
-        inputs = np.full((len(x), 3), np.nan)
-        for rows in timeline.steps():
-            if len(rows := rows[(one[rows] >= 0) | (two[rows] >= 0)]):
-                older = np.where(two[rows] >= 0, wind[two[rows]], wind[one[rows]])
-                old = np.where(one[rows] >= 0, wind[one[rows]], (older + wind[rows]) / 2)
-                inputs[rows] = np.column_stack([older, old, wind[rows]])
-                wind[rows] = model(inputs[rows])
-        return wind, inputs
+        steps = (rows[(one[rows] >= 0) | (two[rows] >= 0)] for rows in timeline.steps())
+        return [(rows, one[rows], two[rows]) for rows in steps if len(rows)]
+
+
+def _smooth(wind: Array, plan: Plan, model: Callable[[Array], Array]) -> tuple[Array, Array]:
+    """Smoothed winds, and the (t-2, t-1, t) that gave each."""
+    inputs = np.full((len(wind), 3), np.nan)
+    for rows, one, two in plan:
+        older = wind[np.where(two >= 0, two, one)]
+        old = np.where(one >= 0, wind[one], (older + wind[rows]) / 2)
+        inputs[rows] = np.column_stack([older, old, wind[rows]])
+        wind[rows] = model(inputs[rows])
+    return wind, inputs
 
 
 class _Learned(Linear):
-    """Learns the change to make, so that it extrapolates, from the linear smoother's lags.
-
-    Its own lags would be too good on the rows that it was fitted on.
-    """
+    """Learns what the linear smoother misses, so that it extrapolates and stays stable."""
 
     def regressor(self, seed: int) -> Any:
         raise NotImplementedError
 
     def fit(self, x: zoo.Sequences, y: Array, context: zoo.Context) -> None:
         super().fit(x, y, context)
-        inputs, targets = self._examples(x, y)
+        linear, inputs = _smooth(x.wind, self._plan(x), self._linear)
+        rows = ~np.isnan(inputs[:, 0] + y)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "lbfgs failed to converge")  # stopping early is meant
-            self.model = self.regressor(context.seed).fit(_scaled(inputs), targets - inputs[:, 2])
+            self.model = self.regressor(context.seed).fit(_scaled(inputs[rows]), (y - linear)[rows])
 
     def predict(self, x: zoo.Sequences) -> Array:
-        return self._smooth(x, lambda inputs: inputs[:, 2] + self.model.predict(_scaled(inputs)))[0]
+        # The recursion adds up a lasting correction, so each step takes only its share of it.
+        share = np.clip(1 - self.weights[:2].sum(), 0, 1)
+
+        def model(inputs: Array) -> Array:
+            return np.asarray(self._linear(inputs) + share * self.model.predict(_scaled(inputs)))
+
+        return _smooth(x.wind, self._plan(x), model)[0]
 
 
 def _scaled(inputs: Array) -> Array:

@@ -22,7 +22,9 @@ class Sklearn(SklearnParams):
 
     def fit(self, x: zoo.Features, y: Array, context: zoo.Context) -> None:
         self.names, self.classifies = numeric_names(x), bool(context.classes)
-        kind, default = ("classifier", "LogisticRegression") if self.classifies else ("regressor", "Ridge")
+        kind, default = (
+            ("classifier", "LogisticRegression") if self.classifies else ("regressor", "Ridge")
+        )
         model = self._build(self.model or default, [kind])
         if "random_state" in model.get_params().keys() - self.options.keys():
             model.set_params(random_state=context.seed)

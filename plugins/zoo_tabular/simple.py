@@ -9,7 +9,9 @@ from zoo_tabular import ClimatologyParams, ColumnParams, MeanParams
 
 class Climatology(ClimatologyParams):
     def fit(self, x: zoo.Features, y: Array, context: zoo.Context) -> None:
-        self.value = np.bincount(y, minlength=context.classes) / len(y) if context.classes else y.mean()
+        self.value = (
+            np.bincount(y, minlength=context.classes) / len(y) if context.classes else y.mean()
+        )
 
     def predict(self, x: zoo.Features) -> Array:
         return np.full((len(x), *np.shape(self.value)), self.value)

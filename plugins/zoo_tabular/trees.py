@@ -37,7 +37,9 @@ class LightGbm(LightGbmParams):
             settings |= {"objective": "multiclass", "num_class": context.classes}
         settings |= {"learning_rate": self.learning_rate} | self.options
         try:
-            booster = lightgbm.train(settings, lightgbm.Dataset(x.matrix(self.names), y), self.trees)
+            booster = lightgbm.train(
+                settings, lightgbm.Dataset(x.matrix(self.names), y), self.trees
+            )
         except lightgbm.basic.LightGBMError as error:
             raise zoo.ZooError(f"LightGBM: {error}") from error
         self.text = booster.model_to_string()

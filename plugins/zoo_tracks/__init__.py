@@ -22,5 +22,11 @@ def register_components(register: zoo.Register) -> None:
     register.reader("atcf", "zoo_tracks.atcf:Deck")
     register.reader("f-deck", "zoo_tracks.fdeck:FDeck")
     register.reader("table", "zoo_tracks.table:Table")
-    for name, cls in {"jma": "Jma", "hurdat2": "Hurdat2", "ibtracs": "Ibtracs", "jtwc": "Jtwc", "cma": "Cma"}.items():
+    for name, cls in {
+        "jma": "Jma",
+        "hurdat2": "Hurdat2",
+        "ibtracs": "Ibtracs",
+        "jtwc": "Jtwc",
+        "cma": "Cma",
+    }.items():
         register.download(name, f"zoo_tracks.downloads:{cls}")

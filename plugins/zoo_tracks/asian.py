@@ -53,7 +53,9 @@ class Cma:
         """Storms are named by season and serial number: CMA201602. Secondary centres add a suffix."""
         rows = []
         with parsing(path, "CMA record") as cursor:
-            for (cursor.line, header), records in storms(path, _is_header, lambda h: int(h.split()[2])):
+            for (cursor.line, header), records in storms(
+                path, _is_header, lambda h: int(h.split()[2])
+            ):
                 fields = header.split()
                 name = " ".join(fields[7:-1])
                 secondary = re.search(r"\(-\)(\d+)", name)
@@ -63,9 +65,23 @@ class Cma:
                 for cursor.line, line in records:
                     time, _, lat, lon, pressure, wind, *others = line.split()
                     if len(others) > 1:
-                        raise ValueError("too many fields; were two files joined without a newline?")
+                        raise ValueError(
+                            "too many fields; were two files joined without a newline?"
+                        )
                     # 0 is missing, and 9 stands for anything below 10 m/s.
-                    knots = int(wind) * zoo.wind.KNOTS_PER_METRE_A_SECOND if int(wind) > 9 else np.nan
+                    knots = (
+                        int(wind) * zoo.wind.KNOTS_PER_METRE_A_SECOND if int(wind) > 9 else np.nan
+                    )
                     place = int(lat) / 10, int(lon) / 10
-                    rows.append((cursor.line, storm, int(time) * 100, *place, knots, positive(pressure), name))
+                    rows.append(
+                        (
+                            cursor.line,
+                            storm,
+                            int(time) * 100,
+                            *place,
+                            knots,
+                            positive(pressure),
+                            name,
+                        )
+                    )
         return track_table(path, rows, ["name"])

@@ -24,9 +24,13 @@ class Hurdat2:
     def files(self, site: Download, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
         editions: dict[str, list[tuple[str, ...]]] = {}
         for name in site.listing(""):
-            if found := re.fullmatch(r"hurdat2-(nepac-|atl-)?\d{4}-(\d{4})-(\d{4})\d*(\d\d)\.txt", name):
+            if found := re.fullmatch(
+                r"hurdat2-(nepac-|atl-)?\d{4}-(\d{4})-(\d{4})\d*(\d\d)\.txt", name
+            ):
                 basin, last_season, month_and_day, year = found.groups()
-                editions.setdefault("EP" if basin == "nepac-" else "AL", []).append((last_season, year, month_and_day, name))
+                editions.setdefault("EP" if basin == "nepac-" else "AL", []).append(
+                    (last_season, year, month_and_day, name)
+                )
         return [max(each)[-1] for each in editions.values()]
 
 
@@ -50,7 +54,9 @@ class Jtwc:
     def files(self, site: Download, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
         if not seasons:
             raise zoo.ZooError("say which seasons with --season")
-        return [f"{y}/{y}s-{basin}/{basin}{y}.zip" for y in seasons for basin in ("bwp", "bio", "bsh")]
+        return [
+            f"{y}/{y}s-{basin}/{basin}{y}.zip" for y in seasons for basin in ("bwp", "bio", "bsh")
+        ]
 
 
 class Cma:

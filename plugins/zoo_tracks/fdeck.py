@@ -19,14 +19,18 @@ ONE_MINUTE = zoo.WindStandard("", 1)
 
 class FDeck:
     def recognises(self, path: Path, head: bytes) -> bool:
-        return bool(re.search(r"(?m)^\s*[A-Z]{2}, *\d\d?, *\d{12}, *\d+, *\w+,", opening(path, head)))
+        return bool(
+            re.search(r"(?m)^\s*[A-Z]{2}, *\d\d?, *\d{12}, *\d+, *\w+,", opening(path, head))
+        )
 
     def read(self, paths: Sequence[Path]) -> list[zoo.Source]:
         """ADT's fixes are observations that a strategy can take; the others are only to score."""
         sources = []
         for technique, fixes in pd.concat(map(self._table, paths)).groupby("technique"):
             column = f"{technique}_wind_kt"
-            fixes = fixes.rename(columns={"wind_kt": column}).drop_duplicates(["storm_id", "time"], keep="last")
+            fixes = fixes.rename(columns={"wind_kt": column}).drop_duplicates(
+                ["storm_id", "time"], keep="last"
+            )
             if technique == "adt":
                 table = fixes.rename(columns={"pressure_hpa": "mslp_hpa"}).drop(columns="technique")
                 sources.append(zoo.Source(table, references={column: ONE_MINUTE}, min_wind_kt=30))
@@ -44,16 +48,30 @@ class FDeck:
                 fields = ["", *(field.strip() for field in line.split(","))]  # numbered from 1
                 if not re.match(r"\s*[A-Z]{2},", line) or fields[5] not in TECHNIQUES:
                     continue
-                technique, analysis = TECHNIQUES[fields[5]], [np.nan] * 5 + [None]
+                technique = TECHNIQUES[fields[5]]
+                analysis: list[float | str | None] = [*[np.nan] * 5, None]
                 if technique == "adt":
                     numbers = [positive(fields[n]) / 10 for n in (34, 36, 39)]
                     numbers += [float(fields[n] or "nan") for n in (40, 41)]
                     analysis = [*numbers, SCENES.get(fields[42], fields[42]) or None]
                     # Others' objective fixes, ours included, are not CIMSS's ADT.
                     technique = "adt" if fields[31] in ("CIMS", "SAB", "") else fields[31].lower()
-                wind = np.nan if fields[7] in ("I", "F") else positive(fields[12])  # flagged suspect
+                wind = (
+                    np.nan if fields[7] in ("I", "F") else positive(fields[12])
+                )  # flagged suspect
                 place = degrees(fields[8], 100), degrees(fields[9], 100)
                 storm = f"{fields[1]}{int(fields[2]):02}"
-                rows.append((cursor.line, storm, int(fields[3]), *place, wind, positive(fields[14]), technique, *analysis))
+                rows.append(
+                    (
+                        cursor.line,
+                        storm,
+                        int(fields[3]),
+                        *place,
+                        wind,
+                        positive(fields[14]),
+                        technique,
+                        *analysis,
+                    )
+                )
         table = track_table(path, rows, ["technique", *ANALYSIS])
         return table.assign(storm_id=name_storms(table, path)) if rows else table

@@ -29,5 +29,7 @@ class Hurdat2:
                     date, clock, _, _, lat, lon, wind, pressure = line.split(",", 8)[:8]
                     place = degrees(lat.strip()), degrees(lon.strip())
                     time = int(date) * 10_000 + int(clock)
-                    rows.append((cursor.line, storm, time, *place, positive(wind), positive(pressure), name))
+                    rows.append(
+                        (cursor.line, storm, time, *place, positive(wind), positive(pressure), name)
+                    )
         return track_table(path, rows, ["name"])

@@ -26,13 +26,24 @@ class Ibtracs(IbtracsParams):
         agency = OTHER_NAMES.get(self.agency.lower(), self.agency.lower())
         if agency not in MINUTES:
             raise zoo.ZooError(zoo.unknown("IBTrACS agency", self.agency, [*MINUTES, *OTHER_NAMES]))
-        wanted = [*REQUIRED, "name", "track_type", "usa_atcf_id", f"{agency}_wind", f"{agency}_pres"]
+        wanted = [
+            *REQUIRED,
+            "name",
+            "track_type",
+            "usa_atcf_id",
+            f"{agency}_wind",
+            f"{agency}_pres",
+        ]
         table = pd.concat([_columns(path, wanted) for path in paths], ignore_index=True)
         table = table.reindex(columns=[*wanted, "time"])
         table = table[~table["track_type"].astype(str).str.lower().str.contains("spur")]
-        wind, pressure = (table[f"{agency}_{n}"].astype(float).where(lambda v: v > 0) for n in ("wind", "pres"))
+        wind, pressure = (
+            table[f"{agency}_{n}"].astype(float).where(lambda v: v > 0) for n in ("wind", "pres")
+        )
         if wind.isna().all():
-            raise zoo.ZooError(f"{paths[0]} has no winds from '{agency}'; choose another with --agency")
+            raise zoo.ZooError(
+                f"{paths[0]} has no winds from '{agency}'; choose another with --agency"
+            )
         atcf = table["usa_atcf_id"].replace("", None).groupby(table["sid"]).transform("first")
         is_shared = table["sid"].groupby(atcf).transform("nunique") > 1
         track = table[["time", "lat", "name"]].assign(
@@ -73,6 +84,10 @@ def _from_netcdf(path: Path, wanted: list[str]) -> pd.DataFrame:
         real = np.arange(file["time"].shape[1]) < counts[:, None]
         columns = {"time": zoo.netcdf.times(file["time"], real)}
         for name in set(wanted) & file.variables.keys() - {"iso_time"}:
-            values = zoo.netcdf.text(file[name]) if file[name].dtype.kind == "S" else zoo.netcdf.numbers(file[name])
+            values = (
+                zoo.netcdf.text(file[name])
+                if file[name].dtype.kind == "S"
+                else zoo.netcdf.numbers(file[name])
+            )
             columns[name] = np.repeat(values, counts) if values.ndim == 1 else values[real]
     return pd.DataFrame(columns).round({"lat": 4, "lon": 4})

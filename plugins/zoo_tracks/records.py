@@ -67,7 +67,9 @@ def positive(text: str) -> float:
     return value if text.strip() and (value := float(text)) > 0 else np.nan
 
 
-def track_table(path: Path, rows: Sequence[tuple[Any, ...]], extra: Sequence[str] = ()) -> pd.DataFrame:
+def track_table(
+    path: Path, rows: Sequence[tuple[Any, ...]], extra: Sequence[str] = ()
+) -> pd.DataFrame:
     """From rows of (line, storm, YYYYMMDDHHMM, lat, lon, wind, pressure, *extra)."""
     names = ["line", "storm_id", "time", "lat", "lon", "wind_kt", "pressure_hpa", *extra]
     table = pd.DataFrame(rows, columns=names).set_index("line")
@@ -82,7 +84,9 @@ def track_table(path: Path, rows: Sequence[tuple[Any, ...]], extra: Sequence[str
     return table.assign(lon=zoo.geography.wrap(table["lon"])).reset_index(drop=True)
 
 
-def storms(path: Path, is_header: Callable[[str], Any], count_of: Callable[[str], int]) -> Iterator[tuple[Line, list[Line]]]:
+def storms(
+    path: Path, is_header: Callable[[str], Any], count_of: Callable[[str], int]
+) -> Iterator[tuple[Line, list[Line]]]:
     """Each storm's header and records. A storm with fewer than it announces was cut short."""
     lines = numbered_lines(path)
     starts = [index for index, (_, line) in enumerate(lines) if is_header(line)]

@@ -30,7 +30,9 @@ class Timm(TimmParams, zoo.ImageNetwork):
             source = {"file": _weights(self.backbone)[0], "custom_load": False}
             options |= {"pretrained": True, "pretrained_cfg_overlay": source}
         try:
-            model = timm.create_model(self.backbone, in_chans=inputs, num_classes=outputs, **options)
+            model = timm.create_model(
+                self.backbone, in_chans=inputs, num_classes=outputs, **options
+            )
         except TypeError as error:
             raise zoo.ZooError(f"options for {self.backbone}: {error}") from error
         if self.depth:

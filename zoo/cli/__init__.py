@@ -40,7 +40,10 @@ def main() -> None:
     except ZooError as error:
         _fail(f"error: {error}", 2)
     except OSError as error:
-        _fail(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""), 2)
+        _fail(
+            f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""),
+            2,
+        )
 
 
 def _fail(message: str, status: int) -> None:

@@ -18,27 +18,41 @@ AT_TERMINAL = ["storm_id", "time", "estimate_kt", "low_kt", "high_kt", "category
 @click.argument("inputs", nargs=-1, required=True)
 @shared.track
 @shared.agency
-@click.option("--format", "form", help="csv, json, netcdf or atcf; by default from the suffix of -o.")
+@click.option(
+    "--format", "form", help="csv, json, netcdf or atcf; by default from the suffix of -o."
+)
 @click.option("-o", "--output", metavar="FILE", help="Write here instead of to standard output.")
-@click.option("--plot", is_flag=False, flag_value="estimates.png", metavar="[FILE]", help="Draw each storm.")
-@click.option("--averaging", "averaging_minutes", type=int, metavar="MINUTES", help="Winds wanted: 1 or 10.")
+@click.option(
+    "--plot", is_flag=False, flag_value="estimates.png", metavar="[FILE]", help="Draw each storm."
+)
+@click.option(
+    "--averaging", "averaging_minutes", type=int, metavar="MINUTES", help="Winds wanted: 1 or 10."
+)
 @shared.convert
 @shared.settings
 @shared.registry
 @shared.device
-def estimate(model: str, inputs: tuple[str, ...], form: str | None, output: str | None, **options: Any) -> None:
+def estimate(
+    model: str, inputs: tuple[str, ...], form: str | None, output: str | None, **options: Any
+) -> None:
     """Apply MODEL (a shipped name, a folder, a run id or a models:/ URI) to INPUTS."""
     from zoo.estimating import writer_for
 
     writer_for(output, form, options["registry"])  # a wrong name should cost no waiting
-    if output and Path(output).exists() and any(Path(output).resolve() == Path(p).resolve() for p in inputs + options["track"]):
+    if (
+        output
+        and Path(output).exists()
+        and any(Path(output).resolve() == Path(p).resolve() for p in inputs + options["track"])
+    ):
         raise zoo.ZooError(f"{output} is one of the inputs, and would be overwritten")
     table = zoo.estimate(model, inputs, **options)
     if not output and sys.stdout.isatty() and form in (None, "netcdf"):
         if form:
             raise zoo.ZooError("netCDF is binary: name a file with -o")
         minutes = table["averaging_minutes"].iloc[0]
-        click.echo(f"Knots, {f'{minutes}-minute' if minutes else 'unstated'} averaging. Research guidance only.")
+        click.echo(
+            f"Knots, {f'{minutes}-minute' if minutes else 'unstated'} averaging. Research guidance only."
+        )
         note = table["reason"].where(table["reason"] != "", table["warning"])
         shared.print_rows(table[[name for name in AT_TERMINAL if name in table]].assign(note=note))
         return

@@ -33,7 +33,9 @@ def show(name: str, registry: zoo.Registry, as_json: bool) -> None:
     for stage, rows in shown.get("parameters", {}).items():
         if rows:
             click.echo(f"\n{stage}")
-            spelt = [row | {key: json.dumps(row[key]) for key in ("value", "default")} for row in rows]
+            spelt = [
+                row | {key: json.dumps(row[key]) for key in ("value", "default")} for row in rows
+            ]
             shared.print_rows(spelt)
 
 
@@ -73,7 +75,9 @@ def plugins(registry: zoo.Registry, as_json: bool) -> None:
 
 @click.command("new-plugin")
 @click.argument("name")
-@click.option("--kind", default="estimator", help="estimator, classifier, smoother, features or reader.")
+@click.option(
+    "--kind", default="estimator", help="estimator, classifier, smoother, features or reader."
+)
 def new_plugin(name: str, kind: str) -> None:
     """Start an installable plugin package, with a test, in the folder NAME."""
     folder = zoo.new_plugin(name, kind)
@@ -93,11 +97,15 @@ def list_cache(as_json: bool) -> None:
 
 
 @cache.command()
-@click.option("--older-than", type=click.FloatRange(0), default=30, show_default=True, metavar="DAYS")
+@click.option(
+    "--older-than", type=click.FloatRange(0), default=30, show_default=True, metavar="DAYS"
+)
 def prune(older_than: float) -> None:
     """Remove what has not been used for so many days; 0 removes everything."""
     removed = zoo.prune_cache(older_than)
-    click.echo(f"removed {len(removed)} entries, {sum(each['megabytes'] for each in removed):.0f} MB")
+    click.echo(
+        f"removed {len(removed)} entries, {sum(each['megabytes'] for each in removed):.0f} MB"
+    )
 
 
 COMMANDS: list[click.Command] = [list_, show, check, plugins, new_plugin, cache]

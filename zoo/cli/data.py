@@ -18,7 +18,9 @@ def data() -> None:
 @shared.track
 @shared.agency
 @shared.convert
-@click.option("--sheet", metavar="FILE", help="Where to save the contact sheet; by default under ZOO_HOME.")
+@click.option(
+    "--sheet", metavar="FILE", help="Where to save the contact sheet; by default under ZOO_HOME."
+)
 @shared.registry
 @shared.as_json
 def info(inputs: tuple[str, ...], sheet: str | None, as_json: bool, **options: Any) -> None:
@@ -32,7 +34,9 @@ def info(inputs: tuple[str, ...], sheet: str | None, as_json: bool, **options: A
             value = "; ".join(f"{key}: {count}" for key, count in value.items()) or "none"
         click.echo(f"{name.replace('_', ' '):<15}{value}")
     for label, count in histogram.items():
-        click.echo(f"{label + ' kt':<11}{count:>8} {'█' * round(40 * count / max(histogram.values()))}")
+        click.echo(
+            f"{label + ' kt':<11}{count:>8} {'█' * round(40 * count / max(histogram.values()))}"
+        )
 
 
 @data.command()
@@ -58,7 +62,9 @@ def download(name: str | None, registry: zoo.Registry, **options: Any) -> None:
     """Fetch NAME from its official location, or print how to. Without NAME, list the choices."""
     if not name:
         sources = registry.catalogue.of_kind("download")
-        return shared.print_rows([{"name": key, "about": each.summary} for key, each in sources.items()])
+        return shared.print_rows(
+            [{"name": key, "about": each.summary} for key, each in sources.items()]
+        )
     click.echo(zoo.download(name, registry=registry, **options))
 
 

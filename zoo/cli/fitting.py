@@ -9,7 +9,9 @@ from zoo.cli import shared
 
 out = click.option("--out", metavar="DIR", help="For results; by default under ZOO_HOME.")
 seed = click.option("--seed", type=click.IntRange(0, 2**30), default=0, show_default=True)
-ray = click.option("--ray", is_flag=False, flag_value="local", metavar="[ADDRESS]", help="Fit on Ray.")
+ray = click.option(
+    "--ray", is_flag=False, flag_value="local", metavar="[ADDRESS]", help="Fit on Ray."
+)
 
 
 @click.command()
@@ -43,11 +45,15 @@ def run(
     if repeat:
         if names or options["settings"] or dry_run or folds or seeds > 1:
             raise click.UsageError("--repeat takes only --data, --out and --figures")
-        return _print(zoo.repeat(repeat, **{k: options[k] for k in ("data", "out", "figures")}), as_json)
+        return _print(
+            zoo.repeat(repeat, **{k: options[k] for k in ("data", "out", "figures")}), as_json
+        )
     if not options["data"]:
         raise click.UsageError("Missing option '--data'.")
     if dry_run:
-        planning = {key: value for key, value in options.items() if key not in ("out", "figures", "ray")}
+        planning = {
+            key: value for key, value in options.items() if key not in ("out", "figures", "ray")
+        }
         shared.print_rows(zoo.dry_run(names, **planning), as_json)
         return 0
     if folds or seeds > 1:
@@ -76,7 +82,9 @@ def _print(done: Any, as_json: bool) -> int:
         shared.print_rows(board.assign(simulated=standings.simulated), True)
     else:
         click.echo(standings.caption)
-        shared.print_rows(board.drop(columns="n").assign(run_id=board["run_id"].astype(object).str[:8]))
+        shared.print_rows(
+            board.drop(columns="n").assign(run_id=board["run_id"].astype(object).str[:8])
+        )
         for line in standings.verdicts():
             click.echo(line)
     click.echo(f"report: {done.report}", err=True)
@@ -88,8 +96,16 @@ def _print(done: Any, as_json: bool) -> int:
 @click.command()
 @click.argument("name")
 @click.option("--data", multiple=True, required=True)
-@click.option("--trials", type=click.IntRange(1), default=20, show_default=True, help="In all, earlier ones included.")
-@click.option("--space", multiple=True, metavar="KEY=RANGE", help="Such as dcnn.width=8:32 or loss=mse,huber.")
+@click.option(
+    "--trials",
+    type=click.IntRange(1),
+    default=20,
+    show_default=True,
+    help="In all, earlier ones included.",
+)
+@click.option(
+    "--space", multiple=True, metavar="KEY=RANGE", help="Such as dcnn.width=8:32 or loss=mse,huber."
+)
 @seed
 @shared.settings
 @shared.registry

@@ -13,7 +13,9 @@ from zoo.cli import shared
 @click.option("--name", default="*", help="Strategies, with wildcards.")
 @click.option("--data", default="*", help="Data sets, with wildcards.")
 @click.option("--where", default="", help="An MLflow filter, such as 'metrics.test_rmse < 9'.")
-@click.option("--sort", default="started", show_default=True, help="Or test_rmse, validation_rmse, name...")
+@click.option(
+    "--sort", default="started", show_default=True, help="Or test_rmse, validation_rmse, name..."
+)
 @click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="0 for all.")
 @shared.as_json
 def runs(pair: tuple[str, ...], as_json: bool, limit: int, **options: Any) -> None:

@@ -22,16 +22,22 @@ track = click.option("--track", multiple=True, metavar="FILE", help="A best trac
 agency = click.option("--agency", help="Whose winds to take from IBTrACS: usa, tokyo, cma...")
 convert = click.option("--convert", help="Between averaging periods: wmo, traditional or koba.")
 device = click.option("--device", default="auto", show_default=True, help="cpu, cuda[:N] or mps.")
-figures = click.option("--figures", type=click.Choice(["png", "svg", "pdf"]), help="Also save figures.")
+figures = click.option(
+    "--figures", type=click.Choice(["png", "svg", "pdf"]), help="Also save figures."
+)
 
 
-def _settings(context: click.Context, option: click.Parameter, pairs: Iterable[str]) -> dict[str, Any]:
+def _settings(
+    context: click.Context, option: click.Parameter, pairs: Iterable[str]
+) -> dict[str, Any]:
     from zoo.yaml_files import parse_yaml
 
     for pair in pairs:
         if "=" not in pair:
             raise zoo.ZooError(f"--set {pair}: write KEY=VALUE, such as dcnn.epochs=5")
-    return {key: parse_yaml(value, f"--set {key}") for key, value in (p.split("=", 1) for p in pairs)}
+    return {
+        key: parse_yaml(value, f"--set {key}") for key, value in (p.split("=", 1) for p in pairs)
+    }
 
 
 settings = click.option(

@@ -22,7 +22,11 @@ def connect(address: str) -> Any:
     cache_folder().mkdir(parents=True, exist_ok=True)
     ray = import_extra("ray", "ray")
     if not ray.is_initialized():
-        options = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
+        options = (
+            {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+            if address == "local"
+            else {}
+        )
         try:
             ray.init(address, logging_level=logging.WARNING, **options)
         except (ConnectionError, ValueError) as error:
@@ -39,12 +43,14 @@ def fit_on_cluster(
     task = ray.remote(max_retries=RETRIES)(_fit)
     job = ray.put((data, registry.files[1:], composer.seed, composer.device, cache_folder()))
     pending: dict[str, list[Any]] = {}
-    names = {}
+    names: dict[Any, str] = {}
     for node in nodes:
         for step in composer.plan(node).walk(seen):
             before = [ref for each in step.inputs for ref in pending[each.key]]
             is_network = "processes" in step.params
-            needs = task.options(num_gpus=step.params["processes"] if has_gpus and is_network else 0)
+            needs = task.options(
+                num_gpus=step.params["processes"] if has_gpus and is_network else 0
+            )
             missing = [fold for fold in step.folds if not composer.is_fitted(step, fold)]
             own = [needs.remote(job, node, step.key, fold, *before) for fold in missing]
             names |= dict.fromkeys(own, step.name)
@@ -64,7 +70,9 @@ def use_cache(cache: Path) -> None:
     os.environ["ZOO_CACHE"] = str(cache)
 
 
-def _fit(job: tuple[Dataset, list[Path], int, str, Path], node: Node, key: str, fold: int, *_: Any) -> list[str]:
+def _fit(
+    job: tuple[Dataset, list[Path], int, str, Path], node: Node, key: str, fold: int, *_: Any
+) -> list[str]:
     data, files, seed, device, cache = job
     use_cache(cache)
     composer = Composer(data, Registry(*files).catalogue, seed, device)

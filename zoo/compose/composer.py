@@ -37,7 +37,9 @@ class Composer(Engine):
         self, data: Dataset, catalogue: Catalogue, seed: int = 0, device: str = "auto"
     ) -> None:
         self.labelled, self.seed = data.take(data.usable_rows()), seed
-        super().__init__(self.labelled, catalogue, self._load, device, np.arange(len(self.labelled)))
+        super().__init__(
+            self.labelled, catalogue, self._load, device, np.arange(len(self.labelled))
+        )
         self.planner = Planner(self.labelled, catalogue, seed, device, self.switch)
         self.new_fits: list[str] = []
         self.on_epoch: Callable[[Step, int, Mapping[str, float]], None] | None = None
@@ -139,7 +141,9 @@ class Composer(Engine):
         curves: dict[int, dict[str, float]] = {}
 
         def note(epoch: int, values: Mapping[str, float]) -> None:
-            curves.setdefault(epoch, {"epoch": epoch}).update({k: float(v) for k, v in values.items()})
+            curves.setdefault(epoch, {"epoch": epoch}).update(
+                {k: float(v) for k, v in values.items()}
+            )
             if self.on_epoch:
                 self.on_epoch(step, epoch, values)
 
@@ -152,7 +156,7 @@ class Composer(Engine):
             component.fit(x, y, context)
         except ZooError as error:
             raise ZooError(f"{name}: {error}") from error
-        record = {
+        record: dict[str, Any] = {
             "name": name,
             "seconds": round(time.perf_counter() - started, 2),
             "rows": int((~np.isnan(y)).sum()),

@@ -1,6 +1,7 @@
 """What a model has seen, so that input unlike it is marked, and land is refused if it saw none."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,9 +32,13 @@ class Domain:
         reason, outside = np.full((2, len(data)), "", object)
         if self.most_land < 1:
             reason[_land_around(data) > self.most_land] = OVER_LAND
-        for name, values in _measures(engine, root, np.arange(len(data))).items() if self.ranges else ():
+        for name, values in (
+            _measures(engine, root, np.arange(len(data))).items() if self.ranges else ()
+        ):
             if name in self.required:
-                reason[np.isnan(values) & (reason == "")] = f"the model needs {name}, which is missing"
+                reason[np.isnan(values) & (reason == "")] = (
+                    f"the model needs {name}, which is missing"
+                )
             if name in self.ranges:
                 low, high = self.ranges[name]
                 far = np.abs(values - (low + high) / 2) > (0.5 + MARGIN) * (high - low) + 1e-6
@@ -89,13 +94,15 @@ def _measures(engine: Engine, root: Step, rows: Array, most: int | None = None) 
             numbers = output.select_dtypes("number")
             measures |= dict(zip(numbers, numbers.to_numpy(float)[rows].T, strict=True))
         elif "mean temperature" not in measures:
-            measures |= _picture_summary(output.frames.take(rows[:: 1 + len(rows) // most] if most else rows))
+            measures |= _picture_summary(
+                output.frames.take(rows[:: 1 + len(rows) // most] if most else rows)
+            )
     return measures
 
 
 def _picture_summary(frames: Frames) -> dict[str, Array]:
     rows, columns = (3 * index for index in np.nonzero(frames.grid.radius[::3, ::3] < 250))
-    ways = {"coldest pixel": np.nanmin, "mean temperature": np.nanmean, "warmest pixel": np.nanmax}
+    ways: dict[str, Any] = {"coldest pixel": np.nanmin, "mean temperature": np.nanmean, "warmest pixel": np.nanmax}
     batches = (batch.at(rows, columns) for batch in frames.batches())
     summaries = [[way(kelvin, axis=1) for way in ways.values()] for kelvin in batches]
     return dict(zip(ways, np.hstack(summaries), strict=True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from zoo.interfaces import ESTIMATE, Features, Sequences
 from zoo.plugins import Catalogue
 from zoo.registry.resolver import BY, FALLBACK
 
-Output = pd.DataFrame | Images
+Output: TypeAlias = pd.DataFrame | Images
 REASON = "reason"
 
 
@@ -139,7 +139,9 @@ class Engine:
         mixed = np.zeros((len(self.data), len(shared)))
         for weight, table in zip(weights.T, tables, strict=True):
             mixed += np.where(weight[:, None] > 0, weight[:, None] * table[shared].to_numpy(), 0)
-            reasons = np.where((reasons == "") & (weight > 0), table[REASON].to_numpy(object), reasons)
+            reasons = np.where(
+                (reasons == "") & (weight > 0), table[REASON].to_numpy(object), reasons
+            )
         mixed[reasons != ""] = np.nan
         return _with_reasons(pd.DataFrame(mixed, columns=shared), reasons)
 
@@ -171,7 +173,9 @@ def as_columns(result: Any, rows: int, boundaries: int) -> pd.DataFrame:
     if boundaries:
         values = np.asarray(result, float)
         if values.shape != (rows, boundaries + 1) or (np.abs(values.sum(axis=1) - 1) > 1e-3).any():
-            raise ZooError(f"predict() must return {boundaries + 1} probabilities that sum to 1 a row")
+            raise ZooError(
+                f"predict() must return {boundaries + 1} probabilities that sum to 1 a row"
+            )
         return pd.DataFrame(values, columns=[f"p{index}" for index in range(boundaries + 1)])
     if not isinstance(result, pd.DataFrame):
         values = np.asarray(result, float)
@@ -183,7 +187,9 @@ def as_columns(result: Any, rows: int, boundaries: int) -> pd.DataFrame:
 
 def _mean_of_fits(parts: list[pd.DataFrame], step: Step) -> pd.DataFrame:
     if not parts:
-        return as_columns(np.empty((0, len(step.at_kt) + 1) if step.at_kt else 0), 0, len(step.at_kt))
+        return as_columns(
+            np.empty((0, len(step.at_kt) + 1) if step.at_kt else 0), 0, len(step.at_kt)
+        )
     if len(parts) == 1:
         return parts[0]
     table = pd.concat(parts)

@@ -42,7 +42,11 @@ def plugin_code(cls: type) -> str:
             files = sorted(Path(file).parent.rglob("*.py")) if is_package else [Path(file)]
             parts += [each.read_bytes() for each in files]
         else:
-            parts += [_live(value, set()) for name, value in sorted(vars(base).items()) if name[:2] != "__"]
+            parts += [
+                _live(value, set())
+                for name, value in sorted(vars(base).items())
+                if name[:2] != "__"
+            ]
     return digest(*parts)
 
 
@@ -57,5 +61,7 @@ def _live(value: object, seen: set[int]) -> object:
     seen.add(id(value))
     used = [value.__globals__.get(name) for name in value.__code__.co_names]
     used += [cell.cell_contents for cell in value.__closure__ or ()]
-    own = [each for each in used if getattr(each, "__module__", value.__module__) == value.__module__]
+    own = [
+        each for each in used if getattr(each, "__module__", value.__module__) == value.__module__
+    ]
     return [_live(value.__code__, seen), [_live(each, seen) for each in own]]

@@ -69,8 +69,18 @@ class Planner:
             step.members = {role: self.plan(each, inner) for role, each in node.members.items()}
             identity = self._component(step, scope)
         step.looks_ahead |= any(each.looks_ahead for each in step.inputs)
-        inputs = [{name: each.key for name, each in side.items()} for side in (step.features, step.members)]
-        step.key = digest(core_code(), step.kind, step.use, step.params, [list(s.items()) for s in inputs], identity)
+        inputs = [
+            {name: each.key for name, each in side.items()}
+            for side in (step.features, step.members)
+        ]
+        step.key = digest(
+            core_code(),
+            step.kind,
+            step.use,
+            step.params,
+            [list(s.items()) for s in inputs],
+            identity,
+        )
         return self.steps.setdefault(step.key, step)
 
     def _component(self, step: Step, scope: Scope) -> list[object]:
@@ -86,12 +96,14 @@ class Planner:
         step.looks_ahead = step.kind == "smoother" and getattr(built, "looks_ahead", False)
         step.at_kt = list(scope.at_kt) if step.kind == "classifier" else []
         step.rows = Rows(self._held_out(step))
-        identity = [plugin_code(type(built)), own, step.at_kt]
+        identity = [plugin_code(component.load()), own, step.at_kt]
         if step.kind == "features" or not hasattr(built, "fit"):
             return identity
         rows = step.rows = self._rows_to_learn(step, scope)
-        masks = [None if mask is None else digest(mask[self.known].tobytes())
-                 for mask in (rows.pool, rows.validation, rows.fold)]
+        masks = [
+            None if mask is None else digest(mask[self.known].tobytes())
+            for mask in (rows.pool, rows.validation, rows.fold)
+        ]
         return [*identity, self.seed, self.fingerprint, masks]
 
     def _rows_to_learn(self, step: Step, scope: Scope) -> Rows:
@@ -136,7 +148,9 @@ class Planner:
 
     def _by_class(self, node: Node, step: Step, scope: Scope) -> None:
         at_kt, overlap = node.params["at_kt"], node.params["overlap_kt"]
-        label = f" classifier{scope.label}" if node.members[BY].kind == "classifier" else scope.label
+        label = (
+            f" classifier{scope.label}" if node.members[BY].kind == "classifier" else scope.label
+        )
         step.members[BY] = self.plan(node.members[BY], replace(scope, at_kt=at_kt, label=label))
         lows, highs = [-np.inf, *at_kt], [*at_kt, np.inf]
         for name, low, high in zip(class_names(at_kt), lows, highs, strict=True):

@@ -60,7 +60,9 @@ class Model:
             output = engine.table(self.root)
             refusal, warning = self.domain.review(engine, self.root)
             reason = np.where(output[REASON] == "", refusal, output[REASON])
-            output = output.mask(pd.Series(reason != ""), axis=0).assign(reason=reason, warning=warning)
+            output = output.mask(pd.Series(reason != ""), axis=0).assign(
+                reason=reason, warning=warning
+            )
         table = output.set_index(rows).reindex(range(len(data)))
         table[REASON] = np.where(data.table[REASON] == "", table[REASON], data.table[REASON])
         table["warning"] = table["warning"].where(table[REASON] == "", "")
@@ -77,8 +79,8 @@ class Model:
             for fold in step.folds:
                 target = _fit_folder(folder, step, fold)
                 target.mkdir(parents=True)
-                for name, content in verified_files(fit_folder(step, fold)).items():
-                    (target / name).write_bytes(content)
+                for name, stored in verified_files(fit_folder(step, fold)).items():
+                    (target / name).write_bytes(stored)
                 shutil.copy(fit_folder(step, fold) / CHECKSUMS, target)
                 sums[target.name] = sha256((target / CHECKSUMS).read_bytes())
         content = {
@@ -109,8 +111,9 @@ def load_saved(folder: Path) -> Model:
         raise ZooError(f"{file} is damaged: its checksum differs")
     steps: dict[str, Step] = {}
     for entry in content["steps"]:
-        links = {side: {n: steps[key] for n, key in entry.pop(side)} for side in ("features", "members")}
-        step = steps[entry["key"]] = Step(**entry, **links)
+        for side in ("features", "members"):
+            entry[side] = {name: steps[key] for name, key in entry[side]}
+        step = steps[entry["key"]] = Step(**entry)
         for fold in step.folds:
             sums = _fit_folder(folder, step, fold) / CHECKSUMS
             if not sums.is_file() or sha256(sums.read_bytes()) != content["fits"][sums.parent.name]:

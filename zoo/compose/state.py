@@ -13,7 +13,12 @@ import safetensors.numpy
 from zoo.errors import ZooError, listed
 from zoo.files import read_json
 
-STATE, ARRAYS, OBJECTS, CHECKSUMS = "state.json", "arrays.safetensors", "objects.skops", "sha256.json"
+STATE, ARRAYS, OBJECTS, CHECKSUMS = (
+    "state.json",
+    "arrays.safetensors",
+    "objects.skops",
+    "sha256.json",
+)
 
 
 def save_state(component: Any, folder: Path) -> None:
@@ -40,7 +45,9 @@ def save_state(component: Any, folder: Path) -> None:
         objects.append(value)
         return {"object": len(objects) - 1}
 
-    learned = {k: encode(v) for k, v in vars(component).items() if k not in parameters and k[0] != "_"}
+    learned = {
+        k: encode(v) for k, v in vars(component).items() if k not in parameters and k[0] != "_"
+    }
     files = {STATE: json.dumps(learned).encode()}
     if arrays:
         files[ARRAYS] = safetensors.numpy.save(arrays)
@@ -49,7 +56,9 @@ def save_state(component: Any, folder: Path) -> None:
 
         files[OBJECTS] = skops.io.dumps(objects)
         _trusted_types(files[OBJECTS], type(component).__name__)
-    files[CHECKSUMS] = json.dumps({name: sha256(content) for name, content in files.items()}).encode()
+    files[CHECKSUMS] = json.dumps(
+        {name: sha256(content) for name, content in files.items()}
+    ).encode()
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)

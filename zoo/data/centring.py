@@ -40,7 +40,7 @@ def shifted(picture: Picture, east_km: float, north_km: float) -> Picture:
 
 def _shift(picture: Picture, east_km: float, north_km: float, target: Target) -> dict[str, Array]:
     km = target.grid.km_per_pixel
-    rows, columns = np.indices(target.grid.radius.shape)
+    rows, columns = np.meshgrid(*[np.arange(target.grid.pixels)] * 2, indexing="ij")
     return {
         name: target.from_pixels(layer, rows - north_km / km, columns + east_km / km, km)
         for name, layer in picture.cut(target).items()

@@ -56,7 +56,9 @@ def _readers(catalogue: Catalogue, options: Mapping[str, Any]) -> dict[str, Any]
     readers = {}
     for name, each in catalogue.of_kind("reader").items():
         try:
-            readers[name] = each.build({k: v for k, v in options.items() if v and k in each.parameters})
+            readers[name] = each.build(
+                {k: v for k, v in options.items() if v and k in each.parameters}
+            )
         except ZooError as error:
             log.warning("%s", error)
     return dict(sorted(readers.items(), key=lambda pair: getattr(pair[1], "generic", False)))

@@ -44,7 +44,9 @@ class Download:
                 with draft.open("wb") as file, progress(size, target.name, "B") as bar:
                     for chunk in response.iter_content(2**16):
                         if not file.tell() and re.match(rb"(?i)\s*<(!doctype html|html)", chunk):
-                            raise ZooError(f"{response.url} gave a web page, not data: it may need a login")
+                            raise ZooError(
+                                f"{response.url} gave a web page, not data: it may need a login"
+                            )
                         bar.update(file.write(chunk))
 
         self._get(path, save)

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,7 @@ class Frames:
     channels: tuple[str, ...]
     slots: Array
     digests: Array
+    shifts: Array | None = None  # (row, 2): pixels down and right to a better centre
     # Shared by all selections of the same rows: the map, and the slots that have been verified.
     _shared: dict[str, Any] = field(default_factory=dict, repr=False)
 
@@ -54,21 +55,40 @@ class Frames:
         return {**vars(self), "_shared": {}}
 
     def take(self, rows: Array | slice) -> "Frames":
-        slots, digests = self.slots[rows], self.digests[rows]
-        return Frames(self.file, self.grid, self.channels, slots, digests, self._shared)
+        shifts = None if self.shifts is None else self.shifts[rows]
+        return replace(self, slots=self.slots[rows], digests=self.digests[rows], shifts=shifts)
+
+    def centred_on(self, east_km: Array, north_km: Array) -> "Frames":
+        """The same frames around other centres, to the nearest pixel."""
+        shifts = np.rint(np.column_stack([-north_km, east_km]) / self.grid.km_per_pixel)
+        return replace(self, shifts=np.nan_to_num(shifts).astype(int))
 
     def packed(self, channel: str = "ir", margin: int = 0) -> Array:
         """Stored values as (row, y, x), less a margin on every side."""
-        window = slice(margin, self.grid.pixels - margin)
-        return self._verified_map()[self.slots, self.channels.index(channel), window, window]
+        layer, side = (
+            self._verified_map()[:, self.channels.index(channel)],
+            self.grid.pixels - 2 * margin,
+        )
+        if self.shifts is None:
+            return layer[self.slots, margin : margin + side, margin : margin + side]
+        packed = np.zeros((len(self), side, side), np.uint16)
+        for frame, slot, (top, left) in zip(
+            packed, self.slots, (margin + self.shifts).tolist(), strict=True
+        ):
+            part = layer[slot, max(top, 0) : top + side, max(left, 0) : left + side]
+            frame[max(-top, 0) :, max(-left, 0) :][: part.shape[0], : part.shape[1]] = part
+        return packed
 
     def kelvin(self, channel: str = "ir", margin: int = 0) -> Array:
         return _unpack(self.packed(channel, margin))
 
     def at(self, rows: Array, columns: Array, channel: str = "ir") -> Array:
         """Kelvin at the same pixels of every frame, as (row, *shape of the indices)."""
-        layer, pixels = self._verified_map()[:, self.channels.index(channel)], rows * self.grid.pixels + columns
-        return _unpack(np.array([layer[slot].take(pixels) for slot in self.slots]))
+        return _unpack(
+            self.packed(channel)
+            .reshape(len(self), -1)
+            .take(rows * self.grid.pixels + columns, axis=1)
+        )
 
     def batches(self, size: int = 256) -> Iterator["Frames"]:
         return (self.take(slice(at, at + size)) for at in range(0, len(self), size))
@@ -105,7 +125,10 @@ def prepare(
     def decode(rows: Sequence[int]) -> list[tuple[Array | None, int, str]]:
         return [_decode(pictures[row], Target(grid, lat[row], lon[row]), channels) for row in rows]
 
-    with FileLock(folder.with_suffix(".lock")), closing(sqlite3.connect(folder / "index.sqlite")) as index:
+    with (
+        FileLock(folder.with_suffix(".lock")),
+        closing(sqlite3.connect(folder / "index.sqlite")) as index,
+    ):
         try:
             index.execute("CREATE TABLE IF NOT EXISTS frames (key PRIMARY KEY, slot, sum, reason)")
             known = {row[0]: row[1:] for row in index.execute("SELECT * FROM frames")}

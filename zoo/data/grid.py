@@ -100,7 +100,9 @@ class Target:
         nearest = KDTree(points[near]).query(wanted)[1]
         rows, columns = (index[nearest] for index in np.nonzero(near))
         here = points[rows, columns]
-        steps = np.nan_to_num(np.stack([points[rows + 1, columns] - here, points[rows, columns + 1] - here], -1))
+        steps = np.nan_to_num(
+            np.stack([points[rows + 1, columns] - here, points[rows, columns + 1] - here], -1)
+        )
         rest = (np.linalg.pinv(steps) @ (wanted - here)[..., None])[..., 0]
         rest[(np.abs(rest) > 1.5).any(axis=-1)] = np.nan
         km = float(np.median(np.linalg.norm(steps, axis=-2)))

@@ -54,7 +54,9 @@ def load_data(
     if "picture" in table:
         origin = os.path.commonpath([descriptor.path(name) for name in descriptor.files or ["."]])
         origin = str(Path(origin).parent) if Path(origin).is_file() else origin
-        table, frames = _with_frames(table, grid or Grid(**descriptor.grid), origin, registry.catalogue)
+        table, frames = _with_frames(
+            table, grid or Grid(**descriptor.grid), origin, registry.catalogue
+        )
     kept = _one_row_a_time(table, dropped)
     table = table.iloc[kept].reset_index(drop=True)
     if table.empty:

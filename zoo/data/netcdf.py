@@ -64,7 +64,7 @@ def times(variable: Any, where: Any = ...) -> Array:
     import netCDF4
 
     try:
-        origin, next_unit = netCDF4.num2date([0, 1], variable.units)
+        origin, next_unit = (netCDF4.num2date(count, variable.units) for count in (0, 1))
     except (AttributeError, ValueError) as error:
         raise ZooError(f"the variable '{variable.name}' has no CF time units") from error
     # Counted from 1970, since some origins lie in another calendar.
@@ -78,4 +78,6 @@ def require_kelvin(name: str, units: str | bytes) -> None:
     if units.lower() not in KELVIN:
         is_celsius = units.lower().endswith(("c", "celsius"))
         kind = "radiance" if "sr" in units else "Celsius" if is_celsius else "other units"
-        raise ZooError(f"'{name}' is in {kind} ({units}); brightness temperature in kelvin is expected")
+        raise ZooError(
+            f"'{name}' is in {kind} ({units}); brightness temperature in kelvin is expected"
+        )

@@ -50,14 +50,19 @@ def observe(
 
     observed = [source for source in sources if source.kind == "observations"]
     paths = [source for source in sources if source.kind in ("track", "forecast")]
-    paths = read_tracks([*map(descriptor.path, descriptor.tracks)], catalogue, descriptor.agency) + paths
+    paths = (
+        read_tracks([*map(descriptor.path, descriptor.tracks)], catalogue, descriptor.agency)
+        + paths
+    )
     if not observed:
         observed, paths = [source for source in paths if source.kind == "track"], []
     if paths:
         tracks = Tracks(paths, stated, descriptor.convert)
         observed = [_along(source, tracks, dropped) for source in observed]
     if not observed or not any(len(source.table) for source in observed):
-        raise ZooError(f"found no observations{''.join(f'; {n} {why}' for why, n in dropped.items())}")
+        raise ZooError(
+            f"found no observations{''.join(f'; {n} {why}' for why, n in dropped.items())}"
+        )
     if any("storm_id" not in source.table for source in observed):
         raise ZooError("these pictures are not centred on a storm: give a best track with --track")
 
@@ -71,7 +76,11 @@ def observe(
 def read_tracks(paths: list[Path], catalogue: Catalogue, agency: str | None) -> list[Source]:
     sources = read_files(paths, catalogue, {"agency": agency})
     for source in sources:
-        if source.kind == "fixes" or "picture" in source.table or not {"lat", "wind_kt"} & set(source.table):
+        if (
+            source.kind == "fixes"
+            or "picture" in source.table
+            or not {"lat", "wind_kt"} & set(source.table)
+        ):
             raise ZooError(f"{listed(paths)}: this is not a best track")
     return sources
 
@@ -118,7 +127,8 @@ def _combine(sources: list[Source], stated: WindStandard | None, conversion: str
     if not (labelled or stated):
         standards = [each for s in sources for each in [s.wind, *s.references.values()] if each][:1]
     wind = common_standard(standards, stated, conversion)
-    tables, references = [], {}
+    tables = []
+    references: dict[str, WindStandard | None] = {}
     for source in sources:
         table = source.table.copy(deep=False)
         if any(source is each for each in labelled):
@@ -145,7 +155,9 @@ def _join(source: Source, other: Source, descriptor: Descriptor) -> Source:
     if not own["storm_id"].isin(other.table["storm_id"]).any():
         raise ZooError(f"join: the table with {listed(columns)} has none of the data set's storms")
     left, right = (
-        table.astype({"storm_id": object, "time": "datetime64[s]"}).sort_values("time", kind="stable")
+        table.astype({"storm_id": object, "time": "datetime64[s]"}).sort_values(
+            "time", kind="stable"
+        )
         for table in (own, other.table[["storm_id", "time", *columns]])
     )
     within = pd.Timedelta(seconds=round(3600 * descriptor.join_within_hours))
@@ -165,8 +177,9 @@ def _with_declared(source: Source, descriptor: Descriptor) -> Source:
     if "wind_kt" in source.table:  # a misspelt label would leak
         for name in set(labels) - set(source.table):
             raise ZooError(f"labels: {unknown('column', name, source.table.columns)}")
-    if column := descriptor.split.get("column"):
-        if plain_name(column) in source.table:
-            source.table["split"] = source.table[plain_name(column)]
+    if (column := plain_name(descriptor.split.get("column", ""))) in source.table:
+        source.table["split"] = source.table[column]
     floor = source.min_wind_kt if descriptor.min_wind_kt is None else descriptor.min_wind_kt
-    return replace(source, labels=(*source.labels, *labels), references=references, min_wind_kt=floor)
+    return replace(
+        source, labels=(*source.labels, *labels), references=references, min_wind_kt=floor
+    )

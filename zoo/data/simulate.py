@@ -42,10 +42,13 @@ def _life(number: int, seed: int, step_hours: float, code: str) -> pd.DataFrame:
             "storm_id": f"SIM{number:03}",
             "time": (start + pd.to_timedelta(hours, "h")).astype("datetime64[s]"),
             "lat": (side * (random.uniform(11, 16) + 14 * age**1.5)).round(2),
-            "lon": ((152 if side > 0 else 82) + random.uniform(0, 8) - 22 * age * (1.3 - age)).round(2),
+            "lon": (
+                (152 if side > 0 else 82) + random.uniform(0, 8) - 22 * age * (1.3 - age)
+            ).round(2),
             "wind_kt": wind,
             "picture": [
-                Picture(None, functools.partial(_draw, *frame), f"{code} {frame}") for frame in frames
+                Picture(None, functools.partial(_draw, *frame), f"{code} {frame}")
+                for frame in frames
             ],
         }
     )
@@ -67,7 +70,9 @@ def _draw(
     east, north = target.grid.offsets
     radius, angle = target.grid.radius + 1, np.arctan2(side * north, east)
     blown = shear_km * np.clip(1.3 - wind / 90, 0, 1)
-    off_centre = np.hypot(east - float(blown * np.cos(heading)), north - float(blown * np.sin(heading)))
+    off_centre = np.hypot(
+        east - float(blown * np.cos(heading)), north - float(blown * np.sin(heading))
+    )
     overcast = np.exp(-((off_centre / (size * (70 + 1.3 * wind))) ** 4))
     spiral = np.cos(2 * angle + 5 * np.log(radius) + random.uniform(0, 7))
     bands = 0.6 * np.maximum(spiral, 0) * np.exp(-(((radius - 260 * size) / 170) ** 2))

@@ -31,9 +31,7 @@ def assign_splits(data: Dataset, rule: Mapping[str, Any] | None = None) -> Datas
     named = split.replace("", np.nan).groupby(table["storm_id"])
     if len(twice := named.nunique().loc[lambda count: count > 1]):
         both = " and ".join(named.get_group(twice.index[0]).dropna().unique())
-        raise ZooError(
-            f"a storm must lie in one split, but {listed(twice.index)} lies in {both}"
-        )
+        raise ZooError(f"a storm must lie in one split, but {listed(twice.index)} lies in {both}")
     split = named.transform("first").fillna("").astype(str)
     data = replace(data, table=table.assign(split=split))
     if "validation" not in rule and not (split == "validation").any():

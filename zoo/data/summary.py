@@ -25,18 +25,23 @@ def describe_data(data: Dataset, contact_sheet: str | Path | None = None) -> dic
         "frames": len(data.usable_rows()) if data.frames else 0,
         "labelled": len(labelled),
         "period": f"{table['time'].min():%Y-%m-%d %H:%M} to {table['time'].max():%Y-%m-%d %H:%M} UTC",
-        "cadence_hours": round(data.cadence_hours, 2) if len(table) > data.storm.max() + 1 else None,
+        "cadence_hours": round(data.cadence_hours, 2)
+        if len(table) > data.storm.max() + 1
+        else None,
         "wind": str(data.wind) if len(labelled) else "no labels",
         "basins": table["basin"].replace("", "unknown").value_counts().to_dict(),
         "dropped": dict(data.dropped),
         "no_estimate": table["reason"][table["reason"] != ""].value_counts().to_dict(),
         "intensity_kt": {
-            f"{BIN_KT * n}-{BIN_KT * (n + 1) - 1}": int(counts[n]) for n in range(first, len(counts))
+            f"{BIN_KT * n}-{BIN_KT * (n + 1) - 1}": int(counts[n])
+            for n in range(first, len(counts))
         },
     }
     if data.frames and len(data.usable_rows()):
         grid = data.frames.grid
-        summary["grid"] = f"{grid.pixels} px of {grid.km_per_pixel:g} km ({', '.join(data.frames.channels)})"
+        summary["grid"] = (
+            f"{grid.pixels} px of {grid.km_per_pixel:g} km ({', '.join(data.frames.channels)})"
+        )
         file = Path(contact_sheet or store_folder() / "sheets" / f"{Path(data.name).name}.png")
         _draw(data, file)
         summary["contact_sheet"] = str(file)
@@ -53,4 +58,6 @@ def _draw(data: Dataset, file: Path) -> None:
         label = "" if np.isnan(wind[row]) else f"{wind[row]:.0f} kt"
         captions[row] = f"{storm[:16]}  {label}\n{time:%Y-%m-%d %H:%M}"
     with styled():
-        save_figure(sheet(data, captions, min(SHEET_COLUMNS, len(captions))), file, picture_format(file))
+        save_figure(
+            sheet(data, captions, min(SHEET_COLUMNS, len(captions))), file, picture_format(file)
+        )

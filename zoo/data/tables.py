@@ -116,7 +116,11 @@ def _column(path: Path, values: pd.Series, is_number: bool) -> pd.Series:
         except BadTime as error:
             raise ZooError(f"{path}:{error.row}: {name} {error}") from error
     if name in TEXT_COLUMNS:  # without the apostrophe that `as_text_cells` adds
-        return values.astype("str").str.replace(r"^'([=+\-@])", r"\1", regex=True).where(values.notna())
+        return (
+            values.astype("str")
+            .str.replace(r"^'([=+\-@])", r"\1", regex=True)
+            .where(values.notna())
+        )
     if not pd.api.types.is_numeric_dtype(values):
         values = _numbers(path, values, is_number or bool(NUMBER_COLUMNS.fullmatch(name)))
     return _without_codes(path, values) if values.dtype.kind in "if" else values

@@ -26,7 +26,7 @@ class Timeline:
 
     def window_start(self, hours: float) -> Array:
         """For each row, the oldest row that is at most `hours` earlier."""
-        return np.searchsorted(self._clock, self._clock - round(hours * 3600))
+        return np.asarray(np.searchsorted(self._clock, self._clock - round(hours * 3600)))
 
     def nearest_before(self, hours: float, tolerance: float) -> Array:
         """For each row, the earlier row nearest to `hours` ago; -1 if none is within tolerance."""

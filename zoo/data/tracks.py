@@ -42,7 +42,9 @@ class Tracks:
         self.wind = common_standard(labelled, wind, conversion)
         tables = [pd.DataFrame({"storm_id": [], "time": pd.to_datetime([]).as_unit("s")})]
         for source in tracks:
-            table = source.table.reindex(columns=["storm_id", "time", "lat", "lon", "alias", *LABELS])
+            table = source.table.reindex(
+                columns=["storm_id", "time", "lat", "lon", "alias", *LABELS]
+            )
             if "wind_kt" in source.table and (source.wind or WindStandard()).averaging_minutes:
                 winds = table["wind_kt"].to_numpy(float)
                 table["wind_kt"] = convert(winds, source.wind or self.wind, self.wind, conversion)
@@ -94,7 +96,9 @@ class Tracks:
 
     def active(self, hours: Array) -> list[tuple[str, Array]]:
         """Each storm that may have a centre at some of these times, with those times' indices."""
-        spans = self._spans[(self._spans["end"] >= hours.min()) & (self._spans["start"] <= hours.max())]
+        spans = self._spans[
+            (self._spans["end"] >= hours.min()) & (self._spans["start"] <= hours.max())
+        ]
         found = (
             (storm, np.flatnonzero((hours >= start) & (hours <= end)))
             for storm, start, end in spans.itertuples()

@@ -44,5 +44,7 @@ def decorrelated_test(errors: Array, baseline: int, cadence_hours: float) -> pd.
         t = gain.mean(axis=0) / (gain.std(axis=0, ddof=1) / np.sqrt(size))
     columns = {"independent_cases": size, "p_value": 2 * stdtr(size - 1, -np.abs(t))}
     for name, values in (("bias", bias), ("rmse", rmse)):
-        columns[f"{name}_low"], columns[f"{name}_high"] = np.quantile(np.hstack(values), [0.025, 0.975], axis=1)
+        columns[f"{name}_low"], columns[f"{name}_high"] = np.quantile(
+            np.hstack(values), [0.025, 0.975], axis=1
+        )
     return pd.DataFrame(columns)

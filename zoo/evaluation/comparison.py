@@ -30,7 +30,9 @@ class Comparison:
             counts = ", ".join(f"{name} has {n}" for name, n in estimates.count().items())
             raise ZooError(f"the techniques share no labelled case ({counts})")
         estimates, cases = estimates[common], cases[common]
-        order = estimates.sub(cases["best_track_kt"], axis=0).pow(2).mean().sort_values(kind="stable")
+        order = (
+            estimates.sub(cases["best_track_kt"], axis=0).pow(2).mean().sort_values(kind="stable")
+        )
         return cls(cases, estimates[order.index])
 
     @property
@@ -66,7 +68,9 @@ class Comparison:
         """For each pair, how much lower the better one's RMSE is, and whether that is real."""
         rmse = np.sqrt(np.mean(self.errors**2, axis=0))
         better, worse = np.triu_indices(len(rmse), 1)
-        low, high = np.quantile(self._samples[:, worse] - self._samples[:, better], [0.025, 0.975], axis=0)
+        low, high = np.quantile(
+            self._samples[:, worse] - self._samples[:, better], [0.025, 0.975], axis=0
+        )
         names = np.array(self.names)
         return pd.DataFrame(
             {
@@ -82,7 +86,11 @@ class Comparison:
     def breakdown(self, group: pd.Series) -> pd.DataFrame:
         """Every score for each technique in each group."""
         rows = []
-        values, truth, storm = self.estimates.to_numpy(), self.truth, self.cases["storm_id"].to_numpy()
+        values, truth, storm = (
+            self.estimates.to_numpy(),
+            self.truth,
+            self.cases["storm_id"].to_numpy(),
+        )
         for label, cases in group.groupby(group, observed=True).indices.items():
             counts = {"group": str(label), "storms": len(set(storm[cases]))}
             for index, name in enumerate(self.names):

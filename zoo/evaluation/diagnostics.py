@@ -54,8 +54,12 @@ def permutation_importance(composer: Composer, root: Step) -> dict[str, float]:
         engine = Excerpt(composer, rows, lambda step: step.key in above)
         for source in learners[0].features.values():
             if shuffled in (table := engine.table(source)):
-                engine.outputs[source.key] = table.assign(**{shuffled: table[shuffled].to_numpy()[order]})
-        return float(pd.Series(engine.table(root)[ESTIMATE] - data.winds[rows]).pow(2).mean() ** 0.5)
+                engine.outputs[source.key] = table.assign(
+                    **{str(shuffled): table[shuffled].to_numpy()[order]}
+                )
+        return float(
+            pd.Series(engine.table(root)[ESTIMATE] - data.winds[rows]).pow(2).mean() ** 0.5
+        )
 
     base = rmse(None)
     rises = {name: rmse(name) - base for name in x.names if x.columns[name].nunique() > 1}

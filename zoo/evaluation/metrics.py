@@ -31,7 +31,9 @@ def interval_scores(table: pd.DataFrame, truth: Array) -> dict[str, float]:
     low, high = table["low_kt"].to_numpy(), table["high_kt"].to_numpy()
     found = {"coverage": np.mean((low <= truth) & (truth <= high)), "width": np.mean(high - low)}
     if all(name in table for name in QUANTILES):
-        found["crps"] = crps(table[list(QUANTILES)].to_numpy(), np.array([*QUANTILES.values()]), truth)
+        found["crps"] = crps(
+            table[list(QUANTILES)].to_numpy(), np.array([*QUANTILES.values()]), truth
+        )
     return {name: float(value) for name, value in found.items()}
 
 
@@ -48,6 +50,10 @@ def class_scores(chosen: Array, true: Array, names: list[str]) -> dict[str, Any]
     for index, name in enumerate(names):
         hits = int(((chosen == index) & (true == index)).sum())
         called, present = int((chosen == index).sum()), int((true == index).sum())
-        ratios = {"precision": (hits, called), "recall": (hits, present), "f1": (2 * hits, called + present)}
+        ratios = {
+            "precision": (hits, called),
+            "recall": (hits, present),
+            "f1": (2 * hits, called + present),
+        }
         classes.append({"class": name} | {k: a / b if b else None for k, (a, b) in ratios.items()})
     return {"accuracy": float(np.mean(chosen == true)), "classes": classes}

@@ -26,7 +26,9 @@ class Standings:
         self.data = self.first.info["data"]
         self.simulated = any(result.info["data"]["simulated"] for result in results)
         # Whole storms, for time series; and each run's rows in the same order.
-        self.rows = self.first.held_out[self.first.held_out["split"] == "test"].reset_index(drop=True)
+        self.rows = self.first.held_out[self.first.held_out["split"] == "test"].reset_index(
+            drop=True
+        )
         self.tables = {name: self._aligned(result) for name, result in self.results.items()}
         self.series = {name: table[ESTIMATE] for name, table in self.tables.items()}
         for name in self.data["references"]:
@@ -34,13 +36,17 @@ class Standings:
                 self.series[name + REFERENCE] = self.rows[name]
         scored = self.first.scored(self.rows, "test")
         cases = self.rows.assign(best_track_kt=self.rows["best_track_kt"].where(scored))
-        self.comparison = Comparison.shared(cases, {k: v.to_numpy() for k, v in self.series.items()})
+        self.comparison = Comparison.shared(
+            cases, {k: v.to_numpy() for k, v in self.series.items()}
+        )
 
     def _aligned(self, result: Result) -> pd.DataFrame:
         own = result.held_out[result.held_out["split"] == "test"]
         table = self.rows[KEY].merge(own, on=KEY, how="left")
         if ((table["best_track_kt"] - self.rows["best_track_kt"]).abs() > 0.05).any():
-            raise ZooError(f"{result.name} and {self.first.name} were scored against different labels")
+            raise ZooError(
+                f"{result.name} and {self.first.name} were scored against different labels"
+            )
         return table
 
     @cached_property
@@ -59,7 +65,11 @@ class Standings:
 
     @property
     def caption(self) -> str:
-        what = "SIMULATED data, which proves plumbing and not accuracy" if self.simulated else self.data["name"]
+        what = (
+            "SIMULATED data, which proves plumbing and not accuracy"
+            if self.simulated
+            else self.data["name"]
+        )
         return (
             f"Test storms of {what}: {len(self.comparison.cases):,} shared cases from"
             f" {self.comparison.storms} storms, in knots ({self.first.wind})"
@@ -71,9 +81,14 @@ class Standings:
         causal = [name for name in comparison.names if not name.endswith(LOOKS_AHEAD)]
         if len(causal) < 2:
             return []
-        best, pairs = causal[0], replace(comparison, estimates=comparison.estimates[causal]).differences()
+        best, pairs = (
+            causal[0],
+            replace(comparison, estimates=comparison.estimates[causal]).differences(),
+        )
         if comparison.storms < FEWEST_STORMS:
-            return [f"{best} has the lowest RMSE, but {comparison.storms} storms are too few to call any difference real."]
+            return [
+                f"{best} has the lowest RMSE, but {comparison.storms} storms are too few to call any difference real."
+            ]
         own = pairs[pairs["better"] == best]
         said = []
         if (unsure := own[~own["real"]]).size:

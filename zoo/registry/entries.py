@@ -94,10 +94,14 @@ class Registry:
                     self._add(its_name, each)
 
     def _add(self, name: str, entry: Entry) -> None:
-        shelf = {"datasets": self.datasets, "weights": self.weights}.get(entry.section, self.entries)
+        shelf = {"datasets": self.datasets, "weights": self.weights}.get(
+            entry.section, self.entries
+        )
         is_grid = entry.section == "suites" and "{" in name
         if not is_grid and not NAME.fullmatch(name):
-            raise ZooError(f"{entry.place}: '{name}': a name is letters, digits, '_', '.', '+' and '-'")
+            raise ZooError(
+                f"{entry.place}: '{name}': a name is letters, digits, '_', '.', '+' and '-'"
+            )
         first = shelf.setdefault(name, entry)
         if _without(first.body, "about") != _without(entry.body, "about"):
             raise ZooError(
@@ -116,16 +120,24 @@ def _without(body: Any, key: str) -> Any:
 
 def _expand(pattern: str, entry: Entry) -> Iterable[tuple[str, Entry]]:
     """An entry, or every entry of its grid and then a suite of them under the pattern's name."""
-    if not isinstance(entry.body, Mapping) or "grid" not in entry.body or entry.section not in NAMED:
+    if (
+        not isinstance(entry.body, Mapping)
+        or "grid" not in entry.body
+        or entry.section not in NAMED
+    ):
         return [(pattern, entry)]
     grid = entry.body["grid"]
-    if not isinstance(grid, Mapping) or not all(isinstance(a, list | Mapping) and a for a in grid.values()):
+    if not isinstance(grid, Mapping) or not all(
+        isinstance(a, list | Mapping) and a for a in grid.values()
+    ):
         raise ZooError(f"{entry.place}: a grid gives each axis a list, or 'label: value' pairs")
     axes = []
     for axis, values in grid.items():
         if f"{{{axis}}}" not in pattern:
             raise ZooError(f"{entry.place}: the name '{pattern}' must contain {{{axis}}}")
-        axes.append(list(values.items()) if isinstance(values, Mapping) else [(v, v) for v in values])
+        axes.append(
+            list(values.items()) if isinstance(values, Mapping) else [(v, v) for v in values]
+        )
     points = list(itertools.islice(itertools.product(*axes), MAX_GRID + 1))
     if len(points) > MAX_GRID:
         raise ZooError(f"{entry.place}: a grid is limited to {MAX_GRID} entries")
@@ -133,7 +145,9 @@ def _expand(pattern: str, entry: Entry) -> Iterable[tuple[str, Entry]]:
     for point in points:
         labels, values = (dict(zip(grid, side, strict=True)) for side in zip(*point, strict=True))
         body = _fill(_without(entry.body, "grid"), labels, values)
-        members.append((_fill(pattern, labels, {}), Entry(entry.section, body, entry.place, entry.folder)))
+        members.append(
+            (_fill(pattern, labels, {}), Entry(entry.section, body, entry.place, entry.folder))
+        )
     suite = Entry("suites", [name for name, _ in members], entry.place, entry.folder)
     return [*members, (pattern, suite)]
 

@@ -67,7 +67,11 @@ class Node:
         what = f"{self.kind} {self.use}"
         if self.kind == "route":
             column, at_kt = self.params["column"], self.params["at_kt"]
-            what = f"route by {column}" if column else f"route at {', '.join(f'{k:g}' for k in at_kt)} kt"
+            what = (
+                f"route by {column}"
+                if column
+                else f"route at {', '.join(f'{k:g}' for k in at_kt)} kt"
+            )
             what += ", soft" if self.params["soft"] else ""
         folds = f", cross-fitted {self.crossfit} times" if self.crossfit else ""
         shown_role = f"{role}: " if role and role != self.name else ""

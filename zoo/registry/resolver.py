@@ -206,7 +206,9 @@ class Resolver:
 
     def _kind_of(self, component: str, wanted: str) -> str | None:
         kinds = (wanted, "estimator", "features", "smoother", "classifier")
-        return next((kind for kind in kinds if (kind, component) in self.catalogue.components), None)
+        return next(
+            (kind for kind in kinds if (kind, component) in self.catalogue.components), None
+        )
 
     def _unknown(self, place: str, what: str, name: str, kind: str) -> ZooError:
         sections = ["models"] if kind == "smoother" else ["models", "strategies", "suites"]

@@ -30,7 +30,11 @@ def styled() -> Iterator[None]:
 
 
 def new_axes(
-    title: str = "", x: str = "", y: str = "", size: tuple[float, float] = (4.2, 3.3), left: float = 0.62
+    title: str = "",
+    x: str = "",
+    y: str = "",
+    size: tuple[float, float] = (4.2, 3.3),
+    left: float = 0.62,
 ) -> Any:
     """Margins are fixed in inches, because a layout engine would double the drawing time."""
     from matplotlib.figure import Figure

@@ -22,7 +22,9 @@ MAP_CELL_DEGREES = 5
 
 def ranking(board: pd.DataFrame) -> Any:
     left = 0.3 + 0.075 * board["name"].str.len().max()
-    axes = new_axes("RMSE with its 95% interval", "kt", size=(left + 4, 1.1 + 0.22 * len(board)), left=left)
+    axes = new_axes(
+        "RMSE with its 95% interval", "kt", size=(left + 4, 1.1 + 0.22 * len(board)), left=left
+    )
     rows = -np.arange(len(board))
     axes.hlines(rows, board["rmse_low"], board["rmse_high"], COLOURS[5], linewidth=3)
     axes.plot(board["rmse"], rows, "o", color=COLOURS[0])
@@ -36,12 +38,25 @@ def scatter(name: str, estimate: Array, truth: Array) -> Any:
     axes = new_axes(name, "best track (kt)", "estimate (kt)", (3.6, 3.6))
     every = 1 + len(truth) // MOST_POINTS
     opacity = float(np.clip(150 / len(truth[::every]), 0.15, 0.8))
-    axes.plot(truth[::every], estimate[::every], ".", color=COLOURS[0], alpha=opacity, mew=0, rasterized=True)
+    axes.plot(
+        truth[::every],
+        estimate[::every],
+        ".",
+        color=COLOURS[0],
+        alpha=opacity,
+        mew=0,
+        rasterized=True,
+    )
     limits = max(truth.min() - 15, 0), truth.max() + 15
     limits = min(limits[0], estimate.min() - 2), max(limits[1], estimate.max() + 2)
     axes.plot(limits, limits, color="black", linewidth=0.8)
     axes.set(xlim=limits, ylim=limits)
-    axes.text(0.04, 0.94, f"RMSE {np.sqrt(np.mean((estimate - truth) ** 2)):.2f} kt", transform=axes.transAxes)
+    axes.text(
+        0.04,
+        0.94,
+        f"RMSE {np.sqrt(np.mean((estimate - truth) ** 2)):.2f} kt",
+        transform=axes.transAxes,
+    )
     return axes.figure
 
 
@@ -64,7 +79,9 @@ def learning_curves(name: str, fits: Sequence[Mapping[str, Any]]) -> Any:
     for number, table in enumerate(curves):
         for colour, column in zip(COLOURS, table, strict=False):
             label = None if number else column.removesuffix("_loss")
-            axes.plot(table.index, table[column], color=colour, label=label, marker="." * (len(table) < 4))
+            axes.plot(
+                table.index, table[column], color=colour, label=label, marker="." * (len(table) < 4)
+            )
     values = pd.concat(curves).to_numpy()
     if np.nanmin(values) > 0 and np.nanmax(values) > 4 * np.nanmedian(values):
         axes.set_ylim(0, 4 * np.nanmedian(values))  # the first epochs would flatten the rest
@@ -85,7 +102,9 @@ def error_map(title: str, lat: Array, lon: Array, values: Array, statistic: str)
     height = float(np.clip(4.6 * len(rows) / len(columns), 1.6, 4.5))
     axes = new_axes(title, "longitude (°E)", "latitude (°N)", (6.2, height + 0.85))
     y, x = rows * MAP_CELL_DEGREES, columns * MAP_CELL_DEGREES
-    mesh = axes.pcolormesh(x, y, np.sqrt(grid) if statistic == "rms" else grid, cmap="YlOrRd", vmin=0)
+    mesh = axes.pcolormesh(
+        x, y, np.sqrt(grid) if statistic == "rms" else grid, cmap="YlOrRd", vmin=0
+    )
     y, x = np.linspace(y[0], y[-1], 240), np.linspace(x[0], x[-1], 360)
     if (land := is_land(*np.meshgrid(y, x, indexing="ij"))).any():
         axes.contour(x, y, land, [0.5], colors="black", linewidths=0.5)
@@ -93,19 +112,42 @@ def error_map(title: str, lat: Array, lon: Array, values: Array, statistic: str)
     return axes.figure
 
 
-def draw_series(axes: Any, rows: pd.DataFrame, series: Mapping[str, pd.Series], band: pd.DataFrame) -> None:
+def draw_series(
+    axes: Any, rows: pd.DataFrame, series: Mapping[str, pd.Series], band: pd.DataFrame
+) -> None:
     """One storm over time. `band` holds the first series's interval, if it has one."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
     time = rows["time"].to_numpy()
     if "low_kt" in band and "high_kt" in band:
-        axes.fill_between(time, band["low_kt"], band["high_kt"], color=COLOURS[0], alpha=0.2, lw=0, label="90% interval")
+        axes.fill_between(
+            time,
+            band["low_kt"],
+            band["high_kt"],
+            color=COLOURS[0],
+            alpha=0.2,
+            lw=0,
+            label="90% interval",
+        )
         if len(rows) == 1:
             axes.vlines(time, band["low_kt"], band["high_kt"], COLOURS[0], alpha=0.4, linewidth=4)
     if "best_track_kt" in rows:
-        axes.plot(time, rows["best_track_kt"], color="black", label="best track", marker="." * (len(rows) < 3))
+        axes.plot(
+            time,
+            rows["best_track_kt"],
+            color="black",
+            label="best track",
+            marker="." * (len(rows) < 3),
+        )
     for colour, (name, values) in zip(COLOURS, series.items(), strict=False):
-        axes.plot(time, values, color=colour, linewidth=1.2, label=f" {name}", marker="." * (len(rows) < 40))
+        axes.plot(
+            time,
+            values,
+            color=colour,
+            linewidth=1.2,
+            label=f" {name}",
+            marker="." * (len(rows) < 40),
+        )
     if len(rows) == 1:
         axes.set_xlim(time[0] - np.timedelta64(6, "h"), time[0] + np.timedelta64(6, "h"))
     low, high = axes.get_ylim()
@@ -115,7 +157,9 @@ def draw_series(axes: Any, rows: pd.DataFrame, series: Mapping[str, pd.Series], 
     axes.legend(loc="upper left", ncols=2, borderaxespad=0, columnspacing=1, handlelength=1.2)
 
 
-def storm_series(storm: str, rows: pd.DataFrame, series: Mapping[str, pd.Series], band: pd.DataFrame) -> Any:
+def storm_series(
+    storm: str, rows: pd.DataFrame, series: Mapping[str, pd.Series], band: pd.DataFrame
+) -> Any:
     axes = new_axes(storm, "", "kt", (4.2, 2.9))
     draw_series(axes, rows, series, band)
     return axes.figure
@@ -128,10 +172,14 @@ def reliability(name: str, table: pd.DataFrame, truth: Array) -> Any:
     below = [np.mean(truth <= table[column]) for column in levels]
     axes.plot(list(levels.values()), below, "o-", color=COLOURS[0], label="wind below a quantile")
     if (chances := table.filter(regex="^p_")).size:
-        actual = np.equal.outer(table["true_category"].str.lower().to_numpy(str), chances.columns.str[2:].to_numpy(str))
+        actual = np.equal.outer(
+            table["true_category"].str.lower().to_numpy(str), chances.columns.str[2:].to_numpy(str)
+        )
         pairs = pd.DataFrame({"stated": chances.to_numpy().ravel(), "seen": actual.ravel()})
         means = pairs.groupby((pairs["stated"] * 9.99).astype(int)).mean()
-        axes.plot(means["stated"], means["seen"], "s-", color=COLOURS[1], ms=4, label="wind in a category")
+        axes.plot(
+            means["stated"], means["seen"], "s-", color=COLOURS[1], ms=4, label="wind in a category"
+        )
     axes.legend(loc="upper left")
     return axes.figure
 

@@ -20,22 +20,41 @@ WORST_FRAMES, MOST_STORMS = 6, 12
 HALF_WIDTH_KM = 450
 
 
-def draw_frame(axes: Any, data: Dataset, row: int, engine: Engine | None = None, root: Step | None = None) -> None:
+def draw_frame(
+    axes: Any, data: Dataset, row: int, engine: Engine | None = None, root: Step | None = None
+) -> None:
     frames = data.pictures().take(np.array([row]))
     kelvin, half = frames.kelvin()[0], frames.grid.pixels * frames.grid.km_per_pixel / 2
     axes.set_axis_off()
-    for step in root.walk() if root and engine else ():
-        source = engine and step.kind == "features" and engine.catalogue.get(step.kind, step.use).build(step.params)
-        if engine and hasattr(source, "draw"):
-            position = int(np.searchsorted(data.usable_rows(), row))
-            analysis = engine.table(step).iloc[position]
-            source.draw(axes, kelvin, half, analysis, bool(data.southern[row]))
-            return
-    axes.imshow(kelvin, cmap="gray_r", vmin=185, vmax=305, extent=(-half, half, -half, half), interpolation="nearest")
+    if engine and root:
+        for step in (step for step in root.walk() if step.kind == "features"):
+            source = engine.catalogue.get(step.kind, step.use).build(step.params)
+            if hasattr(source, "draw"):
+                position = np.searchsorted(data.usable_rows(), [row])
+                # The analysis may have been made around a better centre.
+                for each in step.walk():
+                    frames = engine.inputs(each)[0].take(position).centred(frames)
+                analysis = engine.table(step).iloc[position[0]]
+                source.draw(axes, frames.kelvin()[0], half, analysis, bool(data.southern[row]))
+                return
+    axes.imshow(
+        kelvin,
+        cmap="gray_r",
+        vmin=185,
+        vmax=305,
+        extent=(-half, half, -half, half),
+        interpolation="nearest",
+    )
     axes.set(xlim=(-HALF_WIDTH_KM, HALF_WIDTH_KM), ylim=(-HALF_WIDTH_KM, HALF_WIDTH_KM))
 
 
-def sheet(data: Dataset, captions: dict[int, str], columns: int, engine: Engine | None = None, root: Step | None = None) -> Any:
+def sheet(
+    data: Dataset,
+    captions: dict[int, str],
+    columns: int,
+    engine: Engine | None = None,
+    root: Step | None = None,
+) -> Any:
     """Frames side by side, by row of the data."""
     from matplotlib.figure import Figure
 
@@ -43,7 +62,9 @@ def sheet(data: Dataset, captions: dict[int, str], columns: int, engine: Engine 
     figure = Figure((2.5 * columns, 2.85 * rows), dpi=100)
     for index, (row, caption) in enumerate(captions.items()):
         left, top = index % columns / columns, 1 - index // columns / rows
-        axes = figure.add_axes((left + 0.02 / columns, top - 0.99 / rows, 0.96 / columns, 0.85 / rows))
+        axes = figure.add_axes(
+            (left + 0.02 / columns, top - 0.99 / rows, 0.96 / columns, 0.85 / rows)
+        )
         draw_frame(axes, data, row, engine, root)
         axes.set_title(caption, fontsize=8, pad=3)
     return figure
@@ -80,7 +101,9 @@ def plot_storms(
         grid = figure.subplots(len(storms), len(widths), squeeze=False, width_ratios=widths)
         for (storm, rows), (chart, *picture) in zip(storms, grid, strict=True):
             series = {table.attrs["model"]: rows[ESTIMATE]}
-            draw_series(chart, rows, series | {n: rows[n] for n in data.references if n in rows}, rows)
+            draw_series(
+                chart, rows, series | {n: rows[n] for n in data.references if n in rows}, rows
+            )
             chart.set(title=storm, ylabel=f"kt ({wind})")
             pictured = rows[data.table["reason"][rows.index] == ""]
             for axes in picture:

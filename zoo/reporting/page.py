@@ -35,7 +35,10 @@ def report(runs: Iterable[str | Path], out: str | Path = PAGE, figures: str | No
 
 
 def write_report(
-    standings: Standings, page: Path, form: str | None = None, failures: Mapping[str, str] | None = None
+    standings: Standings,
+    page: Path,
+    form: str | None = None,
+    failures: Mapping[str, str] | None = None,
 ) -> Path:
     """With `form`, the figures are saved as files too."""
     if form not in (None, *FORMATS):
@@ -45,7 +48,9 @@ def write_report(
     with replacing(page.with_name(f"{page.stem}-files")) as folder, styled():
         for section in parts:
             for table in section.tables:
-                content = table.content.assign(simulated=True) if standings.simulated else table.content
+                content = (
+                    table.content.assign(simulated=True) if standings.simulated else table.content
+                )
                 _file(folder, table.name, "csv").write_bytes(to_csv(content))
             for name, recipe in section.figures.items():
                 if isinstance(recipe, bytes):
@@ -57,10 +62,16 @@ def write_report(
                 images[name] = "png;base64," + base64.b64encode(rendered(figure)).decode()
                 if form:
                     _file(folder, name, form).write_bytes(rendered(figure, form))
-    environment = jinja2.Environment(loader=jinja2.PackageLoader("zoo.reporting", "."), autoescape=True)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("zoo.reporting", "."), autoescape=True
+    )
     environment.filters["cell"] = _cell
     html = environment.get_template("page.html").render(
-        standings=standings, sections=parts, images=images, failures=failures or {}, files=f"{page.stem}-files"
+        standings=standings,
+        sections=parts,
+        images=images,
+        failures=failures or {},
+        files=f"{page.stem}-files",
     )
     with atomic(page) as draft:
         draft.write_text(html, encoding="utf-8")

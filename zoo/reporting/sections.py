@@ -68,7 +68,9 @@ def _leaderboard(standings: Standings) -> Section:
             "validation RMSE": board["validation_rmse"],
         }
     )
-    notes = dict.fromkeys(note for each in standings.results.values() for note in each.info["notes"])
+    notes = dict.fromkeys(
+        note for each in standings.results.values() for note in each.info["notes"]
+    )
     text = [f"{standings.caption}.", *standings.verdicts(), *notes]
     text += [f"Skipped {count:,} rows: {why}." for why, count in standings.data["skipped"].items()]
     charts = {"ranking": (figures.ranking, board)} if len(board) > 1 else {}
@@ -96,7 +98,9 @@ def _differences(standings: Standings) -> Section:
     )
     tables = [Table("paired differences", pairs, shown, folded=len(shown) > 8)]
     for reference in _references(standings)[:1]:
-        test = decorrelated_test(comparison.errors, comparison.names.index(reference), standings.data["cadence_hours"])
+        test = decorrelated_test(
+            comparison.errors, comparison.names.index(reference), standings.data["cadence_hours"]
+        )
         test.insert(0, "name", comparison.names)
         shown = test[["name", "independent_cases"]].assign(
             bias=_span(test["bias_low"], test["bias_high"]),
@@ -123,12 +127,16 @@ def _curves(standings: Standings) -> Section:
         for key, stage in stages.items()
         if stage["fits"][0]["curves"]
     }
-    text = ["Losses are in each network's own scale. A cross-fitted network has a curve for each fit."]
+    text = [
+        "Losses are in each network's own scale. A cross-fitted network has a curve for each fit."
+    ]
     return Section("Learning curves", text, figures=dict(list(charts.items())[:MOST_FIGURES]))
 
 
 def _classifiers(standings: Standings) -> Section:
-    found = {c["key"]: c for result in standings.results.values() for c in result.metrics["classifiers"]}
+    found = {
+        c["key"]: c for result in standings.results.values() for c in result.metrics["classifiers"]
+    }
     tables = []
     for key, each in found.items():
         skill = pd.DataFrame(each["classes"]).assign(accuracy=each["accuracy"])
@@ -141,7 +149,12 @@ def _classifiers(standings: Standings) -> Section:
 def _scatter(standings: Standings) -> Section:
     comparison = standings.comparison
     charts = {
-        f"scatter {name}": (figures.scatter, name, comparison.estimates[name].to_numpy(), comparison.truth)
+        f"scatter {name}": (
+            figures.scatter,
+            name,
+            comparison.estimates[name].to_numpy(),
+            comparison.truth,
+        )
         for name in comparison.names[:MOST_FIGURES]
     }
     return Section("Estimate against best track", [], figures=charts)
@@ -150,7 +163,12 @@ def _scatter(standings: Standings) -> Section:
 def _bias(standings: Standings) -> Section:
     comparison, category = standings.comparison, standings.groups["category"]
     charts = {
-        f"bias {name}": (figures.bias_boxes, name, comparison.errors[:, comparison.names.index(name)], category)
+        f"bias {name}": (
+            figures.bias_boxes,
+            name,
+            comparison.errors[:, comparison.names.index(name)],
+            category,
+        )
         for name in _leaders(standings)[:LEADERS] + _references(standings)
     }
     return Section("Bias by category", ["For the leading strategies."], figures=charts)
@@ -163,7 +181,10 @@ def _breakdowns(standings: Standings) -> Section:
             continue
         table = standings.comparison.breakdown(group)
         table = table.assign(
-            cell=[f"{rmse:.1f} ({bias:+.1f})" for rmse, bias in zip(table["rmse"], table["bias"], strict=True)],
+            cell=[
+                f"{rmse:.1f} ({bias:+.1f})"
+                for rmse, bias in zip(table["rmse"], table["bias"], strict=True)
+            ],
             label=table["group"] + " (" + table["n"].astype(str) + ")",
         )
         shown = table.pivot(index="name", columns="label", values="cell")
@@ -194,15 +215,29 @@ def _intervals(standings: Standings) -> Section:
         table = table.assign(true_category=standings.groups["category"].astype(str))
         charts[f"reliability {name}"] = (figures.reliability, name, table, truth)
     text = ["Coverage is the share of winds inside the 90% interval. Width and CRPS are in knots."]
-    return Section("Intervals", text, [Table("intervals", pd.DataFrame(rows))] if rows else [], charts)
+    return Section(
+        "Intervals", text, [Table("intervals", pd.DataFrame(rows))] if rows else [], charts
+    )
 
 
 def _importance(standings: Standings) -> Section:
-    rises = {n: found for n in _leaders(standings) if (found := standings.results[n].metrics["importance"])}
-    charts = {f"importance {n}": (figures.importance, n, found) for n, found in list(rises.items())[:LEADERS]}
+    rises = {
+        n: found
+        for n in _leaders(standings)
+        if (found := standings.results[n].metrics["importance"])
+    }
+    charts = {
+        f"importance {n}": (figures.importance, n, found)
+        for n, found in list(rises.items())[:LEADERS]
+    }
     table = pd.DataFrame(rises).rename_axis("feature").reset_index()
     text = ["Permutation importance. Features that repeat each other share it out between them."]
-    return Section("Feature importance", text, [Table("importance", table, folded=True)] if rises else [], charts)
+    return Section(
+        "Feature importance",
+        text,
+        [Table("importance", table, folded=True)] if rises else [],
+        charts,
+    )
 
 
 def _maps(standings: Standings) -> Section:
@@ -215,26 +250,48 @@ def _maps(standings: Standings) -> Section:
         charts = {
             "map rmse": (figures.error_map, f"RMSE of {best} (kt)", lat, lon, errors, "rms"),
             "map mape": (figures.error_map, f"MAPE of {best} (%)", lat, lon, percent, "mean"),
-            "map storms": (figures.error_map, "Test storms passing", lat, lon, cases["storm_id"].to_numpy()[known], "distinct"),
+            "map storms": (
+                figures.error_map,
+                "Test storms passing",
+                lat,
+                lon,
+                cases["storm_id"].to_numpy()[known],
+                "distinct",
+            ),
         }
-    return Section("Maps", ["Cells of 5 degrees. One that few storms pass is noisy."], figures=charts, wide=True)
+    return Section(
+        "Maps",
+        ["Cells of 5 degrees. One that few storms pass is noisy."],
+        figures=charts,
+        wide=True,
+    )
 
 
 def _storms(standings: Standings) -> Section:
     names, charts = _leaders(standings)[:2] + _references(standings)[:3], {}
     storms = dict(list(standings.rows.groupby("storm_id")))
-    strongest = sorted(storms, key=lambda storm: -np.nan_to_num(storms[storm]["best_track_kt"].max()))
+    strongest = sorted(
+        storms, key=lambda storm: -np.nan_to_num(storms[storm]["best_track_kt"].max())
+    )
     for storm in strongest[:MOST_FIGURES]:
         rows = storms[storm]
         series = {name: standings.series[name][rows.index] for name in names}
         band = standings.tables[names[0]].loc[rows.index]
         charts[f"storm {storm}"] = (figures.storm_series, storm, rows, series, band)
-    text = [f"The {len(charts)} strongest of {len(storms)} test storms." if len(storms) > len(charts) else "Strongest first."]
+    text = [
+        f"The {len(charts)} strongest of {len(storms)} test storms."
+        if len(storms) > len(charts)
+        else "Strongest first."
+    ]
     return Section("Storms", text, figures=charts)
 
 
 def _worst(standings: Standings) -> Section:
     files = {name: standings.results[name].folder / WORST for name in _leaders(standings)}
-    pictures = {f"Worst frames of {name}": file.read_bytes() for name, file in files.items() if file.exists()}
+    pictures = {
+        f"Worst frames of {name}": file.read_bytes()
+        for name, file in files.items()
+        if file.exists()
+    }
     text = ["The largest error in each of the storms with the largest errors."]
     return Section("Worst frames", text, figures=dict(list(pictures.items())[:LEADERS]), wide=True)

@@ -12,16 +12,39 @@ from zoo.files import atomic, cache_folder
 from zoo.results import INFO, METRICS, MODEL, PREDICTIONS, WORST, Result
 from zoo.tracking.store import STRATEGIES, client, tracking_uri
 
-COLUMNS = ["run_id", "name", "data", "started", "status", "test_rmse", "validation_rmse", "seed", "note"]
+COLUMNS = [
+    "run_id",
+    "name",
+    "data",
+    "started",
+    "status",
+    "test_rmse",
+    "validation_rmse",
+    "seed",
+    "note",
+]
 PAGE = 1000
 
 
 def runs(
-    name: str = "*", data: str = "*", *, sort: str = "started", where: str = "", limit: int | None = 30
+    name: str = "*",
+    data: str = "*",
+    *,
+    sort: str = "started",
+    where: str = "",
+    limit: int | None = 30,
 ) -> pd.DataFrame:
     """Strategies' runs, newest or best first. `where` is an MLflow filter."""
-    orders = {"started": "attributes.start_time DESC", "name": "attributes.run_name", "data": "params.data"}
-    orders |= {f"{s}_{m}": f"metrics.{s}_{m}" for s in ("test", "validation") for m in ("rmse", "mae", "mape")}
+    orders = {
+        "started": "attributes.start_time DESC",
+        "name": "attributes.run_name",
+        "data": "params.data",
+    }
+    orders |= {
+        f"{s}_{m}": f"metrics.{s}_{m}"
+        for s in ("test", "validation")
+        for m in ("rmse", "mae", "mape")
+    }
     if sort not in orders:
         raise ZooError(unknown("sort order", sort, orders))
     rows: list[dict[str, Any]] = []
@@ -37,7 +60,9 @@ def runs(
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _search(opened: Any, where: str = "", order: str = "attributes.start_time DESC", size: int = PAGE) -> Any:
+def _search(
+    opened: Any, where: str = "", order: str = "attributes.start_time DESC", size: int = PAGE
+) -> Any:
     experiment, token = opened.get_experiment_by_name(STRATEGIES), None
     while experiment:
         page = opened.search_runs([experiment.experiment_id], where, 1, size, [order], token)
@@ -48,7 +73,11 @@ def _search(opened: Any, where: str = "", order: str = "attributes.start_time DE
 
 def _row(run: Any) -> dict[str, Any]:
     tags, params = run.data.tags, run.data.params
-    marks = [mark.replace("_", " ") for mark in ("simulated", "looks_ahead") if tags.get(f"zoo.{mark}") == "true"]
+    marks = [
+        mark.replace("_", " ")
+        for mark in ("simulated", "looks_ahead")
+        if tags.get(f"zoo.{mark}") == "true"
+    ]
     return {
         "run_id": run.info.run_id,
         "name": run.info.run_name,
@@ -69,7 +98,9 @@ def _find(opened: Any, run_id: str) -> Any:
     found = [run for run in _search(opened) if run.info.run_id.startswith(run_id)]
     if len(found) != 1:
         ids = listed(run.info.run_id for run in found)
-        raise ZooError(f"'{run_id}' could be {ids}" if found else f"no run '{run_id}'; see `zoo runs`")
+        raise ZooError(
+            f"'{run_id}' could be {ids}" if found else f"no run '{run_id}'; see `zoo runs`"
+        )
     return found[0]
 
 
@@ -90,7 +121,9 @@ def compare_runs(first: str, second: str) -> pd.DataFrame:
     ]
     rows = [
         (key, sides[0].get(key, ""), sides[1].get(key, ""))
-        for key in sorted({**sides[0], **sides[1]}, key=lambda k: (k.startswith(("test_", "validation_")), k))
+        for key in sorted(
+            {**sides[0], **sides[1]}, key=lambda k: (k.startswith(("test_", "validation_")), k)
+        )
         if sides[0].get(key) != sides[1].get(key)
     ]
     return pd.DataFrame(rows, columns=["what", first, second + " " * (first == second)])
@@ -102,7 +135,9 @@ def promote(run_id: str, name: str, alias: str = "champion") -> str:
         run = opened.get_run(_finished(opened, run_id))
         if name not in {model.name for model in opened.search_registered_models(max_results=PAGE)}:
             opened.create_registered_model(name)
-        version = opened.create_model_version(name, f"{run.info.artifact_uri}/{MODEL}", run.info.run_id)
+        version = opened.create_model_version(
+            name, f"{run.info.artifact_uri}/{MODEL}", run.info.run_id
+        )
         opened.set_registered_model_alias(name, alias, version.version)
     return f"models:/{name}@{alias}"
 
@@ -142,5 +177,10 @@ def _download(run_id: str, kind: str, names: list[str]) -> Path:
     if not folder.exists():
         with atomic(folder) as draft:
             for name in names:
-                download_artifacts(run_id=run_id, artifact_path=name, dst_path=str(draft), tracking_uri=tracking_uri())
+                download_artifacts(
+                    run_id=run_id,
+                    artifact_path=name,
+                    dst_path=str(draft),
+                    tracking_uri=tracking_uri(),
+                )
     return folder

@@ -15,7 +15,15 @@ from zoo.errors import ZooError
 from zoo.registry import Node
 from zoo.reporting.figures import save_run_figures
 from zoo.results import CONTENTS, MODEL, Result
-from zoo.tracking.store import STAGES, STRATEGIES, TRIALS, client, experiment_id, process_mark, redacted
+from zoo.tracking.store import (
+    STAGES,
+    STRATEGIES,
+    TRIALS,
+    client,
+    experiment_id,
+    process_mark,
+    redacted,
+)
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +46,10 @@ class Recorder:
         tags = {"zoo.kind": "strategy", "zoo.error": redacted(error)[:LONGEST_VALUE]}
         with self._tolerating_loss():
             if self.is_reachable:
-                with client() as opened, _run(opened, STRATEGIES, name, tags, started, "FAILED") as run:
+                with (
+                    client() as opened,
+                    _run(opened, STRATEGIES, name, tags, started, "FAILED") as run,
+                ):
                     _log(opened, run, {"strategy": name, "data": data}, [])
 
     @contextmanager
@@ -55,7 +66,12 @@ class Recorder:
 
 @contextmanager
 def _run(
-    opened: Any, experiment: str, name: str, tags: Mapping[str, str], started: float, status: str = "FINISHED"
+    opened: Any,
+    experiment: str,
+    name: str,
+    tags: Mapping[str, str],
+    started: float,
+    status: str = "FINISHED",
 ) -> Iterator[str]:
     tags = {**tags, "zoo.process": process_mark()}
     created = opened.create_run(experiment_id(opened, experiment), int(1000 * started), tags, name)
@@ -68,7 +84,9 @@ def _run(
         opened.set_terminated(created.info.run_id, status)
 
 
-def _log(opened: Any, run: str, params: Mapping[str, Any], metrics: list[tuple[str, float, int]]) -> None:
+def _log(
+    opened: Any, run: str, params: Mapping[str, Any], metrics: list[tuple[str, float, int]]
+) -> None:
     from mlflow.entities import Metric, Param
 
     now = int(1000 * time.time())
@@ -114,7 +132,9 @@ def _record_strategy(opened: Any, result: Result, started: float) -> str:
         **{f"version.{name}": version for name, version in info["versions"].items()},
     }
     for node in Node.from_resolved(info["resolved"]).walk():
-        own = {"use": node.use, **node.params} | ({"crossfit": node.crossfit} if node.crossfit else {})
+        own = {"use": node.use, **node.params} | (
+            {"crossfit": node.crossfit} if node.crossfit else {}
+        )
         params |= {f"{node.name}.{name}": value for name, value in own.items()}
     metrics = [
         (f"{split}_{name}", value, 0)
@@ -122,10 +142,15 @@ def _record_strategy(opened: Any, result: Result, started: float) -> str:
         for name, value in (result.metrics.get(split) or {}).items()
         if value is not None
     ]
-    with _run(opened, STRATEGIES, result.name, tags, started) as run, tempfile.TemporaryDirectory() as extra:
+    with (
+        _run(opened, STRATEGIES, result.name, tags, started) as run,
+        tempfile.TemporaryDirectory() as extra,
+    ):
         _log(opened, run, params, metrics)
         source, profile = json.dumps({"uri": data["name"]}), json.dumps(data["rows"])
-        dataset = Dataset(data["name"][:400], data["fingerprint"][:16], "local", source, profile=profile)
+        dataset = Dataset(
+            data["name"][:400], data["fingerprint"][:16], "local", source, profile=profile
+        )
         opened.log_inputs(run, [DatasetInput(dataset)])
         for name in CONTENTS:
             if (result.folder / name).exists():
@@ -161,17 +186,29 @@ def _record_stage(opened: Any, stage: Mapping[str, Any], data: Mapping[str, Any]
             for name, value in point.items()
             if name != "epoch"
         ]
-    tags = {"zoo.kind": "stage", "zoo.key": stage["key"], "zoo.simulated": str(data["simulated"]).lower()}
+    tags = {
+        "zoo.kind": "stage",
+        "zoo.key": stage["key"],
+        "zoo.simulated": str(data["simulated"]).lower(),
+    }
     with _run(opened, STAGES, stage["name"], tags, time.time() - seconds) as run:
         _log(opened, run, {"use": stage["use"], "data": data["name"], **stage["params"]}, metrics)
     return run
 
 
-def record_trial(study: str, number: int, params: Mapping[str, Any], rmse: float | None, started: float) -> None:
+def record_trial(
+    study: str, number: int, params: Mapping[str, Any], rmse: float | None, started: float
+) -> None:
     """A trial of `zoo tune`. One that was pruned has no score."""
-    tags, status = {"zoo.kind": "trial", "zoo.study": study}, "KILLED" if rmse is None else "FINISHED"
+    tags, status = (
+        {"zoo.kind": "trial", "zoo.study": study},
+        "KILLED" if rmse is None else "FINISHED",
+    )
     try:
-        with client() as opened, _run(opened, TRIALS, f"{study} #{number}", tags, started, status) as run:
+        with (
+            client() as opened,
+            _run(opened, TRIALS, f"{study} #{number}", tags, started, status) as run,
+        ):
             _log(opened, run, params, [] if rmse is None else [("validation_rmse", rmse, 0)])
     except ZooError as error:
         log.warning("not recorded: %s", error)

@@ -30,7 +30,10 @@ ENVIRONMENT = {
 
 
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{(store_folder() / 'mlflow.db').as_posix()}"
+    return (
+        os.environ.get("MLFLOW_TRACKING_URI")
+        or f"sqlite:///{(store_folder() / 'mlflow.db').as_posix()}"
+    )
 
 
 def redacted(text: object) -> str:
@@ -61,7 +64,9 @@ def client() -> Iterator[Any]:
     except ZooError:
         raise
     except Exception as error:
-        cause = redacted(error).strip().splitlines()[0][:300] if str(error) else type(error).__name__
+        cause = (
+            redacted(error).strip().splitlines()[0][:300] if str(error) else type(error).__name__
+        )
         raise ZooError(f"the MLflow store at {redacted(tracking_uri())}: {cause}") from None
 
 
@@ -89,8 +94,14 @@ def _close_abandoned(opened: Any) -> None:
     """Mark as killed the runs whose process on this machine died while it was recording them."""
     import psutil
 
-    experiments = [each.experiment_id for n in (STRATEGIES, STAGES, TRIALS) if (each := opened.get_experiment_by_name(n))]
-    for run in opened.search_runs(experiments, "attributes.status = 'RUNNING'") if experiments else ():
+    experiments = [
+        each.experiment_id
+        for n in (STRATEGIES, STAGES, TRIALS)
+        if (each := opened.get_experiment_by_name(n))
+    ]
+    for run in (
+        opened.search_runs(experiments, "attributes.status = 'RUNNING'") if experiments else ()
+    ):
         mark = run.data.tags.get("zoo.process", "")
         if mark.startswith(f"{socket.gethostname()} "):
             with suppress(psutil.Error):
@@ -122,9 +133,25 @@ def ui(port: int = 5000, browser: bool = True) -> None:
         timer.daemon = True
         timer.start()
     # Through the environment, the address is not in the list of processes.
-    environment = os.environ | {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
-    with subprocess.Popen(command, env=environment, cwd=store_folder(), stdout=sys.stderr) as server:
+    environment = os.environ | {
+        "MLFLOW_BACKEND_STORE_URI": uri,
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    }
+    command = [
+        sys.executable,
+        "-m",
+        "mlflow",
+        "server",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--workers",
+        "1",
+    ]
+    with subprocess.Popen(
+        command, env=environment, cwd=store_folder(), stdout=sys.stderr
+    ) as server:
         try:
             if server.wait():
                 raise ZooError("the MLflow server stopped; its own message is above")

@@ -6,13 +6,13 @@ from zoo.errors import ZooError
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    available = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     if name == "auto":
-        return torch.device(next((kind for kind, has in available.items() if has()), "cpu"))
+        return torch.device(next((kind for kind, has in available.items() if has), "cpu"))
     kind, _, index = name.partition(":")
     if kind not in ("cpu", *available) or not (index.isdigit() or name == kind):
         raise ZooError(f"unknown device '{name}'; choose auto, cpu, cuda, cuda:N or mps")
-    if kind != "cpu" and not available[kind]():
+    if kind != "cpu" and not available[kind]:
         raise ZooError(f"the device '{name}' is not available on this machine; try --device cpu")
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise ZooError(f"there is no '{name}': this machine has {torch.cuda.device_count()} GPUs")
@@ -23,7 +23,7 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
     if precision != "auto":
         return precision == "bfloat16"
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     # Without these instructions a CPU emulates bfloat16, far more slowly than float32.
     native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
     return device.type == "cpu" and native

@@ -22,7 +22,9 @@ def train_across_processes(
     import cloudpickle
 
     import_extra("accelerate", "accelerate")
-    if device.type == "mps" or (device.type == "cuda" and model.processes > torch.cuda.device_count()):
+    if device.type == "mps" or (
+        device.type == "cuda" and model.processes > torch.cuda.device_count()
+    ):
         raise ZooError(f"processes is {model.processes}, which is more than this machine's GPUs")
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -31,7 +33,7 @@ def train_across_processes(
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder) / "result.pt"
         arguments = (model.processes, port, device.type, job, result)
-        torch.multiprocessing.spawn(_work, arguments, model.processes)  # type: ignore[attr-defined]
+        torch.multiprocessing.spawn(_work, arguments, model.processes)  # type: ignore[attr-defined,no-untyped-call]
         outcome = torch.load(result, weights_only=True)
     if "error" in outcome:
         raise ZooError(outcome["error"])
@@ -48,7 +50,9 @@ def _work(rank: int, count: int, port: int, kind: str, job: bytes, result: Path)
     threads = max((os.cpu_count() or 1) // count, 1)
     settings = {"RANK": rank, "LOCAL_RANK": rank, "WORLD_SIZE": count, "LOCAL_WORLD_SIZE": count}
     settings |= {"MASTER_PORT": port, "OMP_NUM_THREADS": threads}
-    os.environ.update({name: str(value) for name, value in settings.items()}, MASTER_ADDR="127.0.0.1")
+    os.environ.update(
+        {name: str(value) for name, value in settings.items()}, MASTER_ADDR="127.0.0.1"
+    )
     torch.set_num_threads(threads)
     accelerator = accelerate.Accelerator(cpu=kind == "cpu")
     model, x, y, context = cloudpickle.loads(job)

@@ -51,7 +51,9 @@ class Network(Training):
         if self.loss == "mse":
             return F.mse_loss(outputs[..., 0], targets)
         loss = F.smooth_l1_loss(outputs[..., 0], targets, beta=15 / self.unit)
-        if self.loss == "gaussian":  # the spread learns the error, without reweighting the mean's rows
+        if (
+            self.loss == "gaussian"
+        ):  # the spread learns the error, without reweighting the mean's rows
             error, spread = (outputs[..., 0].detach() - targets), self._spread(outputs)
             loss = loss + 0.1 * (spread.log() + (error / spread).square() / 2).mean()
         return loss
@@ -99,7 +101,10 @@ class Network(Training):
             return Examples(self.inputs(x, trainer.device), targets, plentiful)
 
         torch.manual_seed(trainer.context.seed + self.seed)
-        network, validation = self.network(self.input_count, self.outputs()), trainer.context.validation
+        network, validation = (
+            self.network(self.input_count, self.outputs()),
+            trainer.context.validation,
+        )
         return trainer.train(network, examples(x, y), examples(*validation) if validation else None)
 
     def predict(self, x: Features) -> Array | pd.DataFrame:
@@ -125,7 +130,11 @@ class Network(Training):
             yield
         except (RuntimeError, MemoryError) as error:
             said = str(error).lower()
-            if isinstance(error, MemoryError) or "out of memory" in said or "allocate memory" in said:
+            if (
+                isinstance(error, MemoryError)
+                or "out of memory" in said
+                or "allocate memory" in said
+            ):
                 raise ZooError(
                     f"out of memory: lower batch_size from {self.batch_size}, for example with"
                     f" --set batch_size={max(self.batch_size // 2, 1)}"
@@ -151,7 +160,10 @@ class ImageNetwork(Network, ImageTraining):
         turns = [0.0] if self.augment == "none" else turns
         batches = torch.arange(len(views), device=device).split(32 if device.type == "cpu" else 256)
         return torch.cat(
-            [torch.stack([network(views.batch(rows, None, t)) for t in turns]).mean(0) for rows in batches]
+            [
+                torch.stack([network(views.batch(rows, None, t)) for t in turns]).mean(0)
+                for rows in batches
+            ]
         )
 
 
@@ -181,7 +193,7 @@ class TableNetwork(Network):
         return len(self.names)
 
     def standardised(self, x: Features) -> Array:
-        return np.nan_to_num((x.matrix(self.names) - self.mean) / self.scale).astype(np.float32)
+        return np.asarray(np.nan_to_num((x.matrix(self.names) - self.mean) / self.scale), "f4")
 
     def inputs(self, x: Features, device: torch.device) -> Inputs:
         return Rows(torch.from_numpy(self.standardised(x)).to(device))

@@ -77,7 +77,12 @@ class Trainer:
         return state["best"] or _copy(network)
 
     def _epoch(
-        self, network: Any, optimiser: torch.optim.Optimizer, examples: Examples, epoch: int, bar: Any
+        self,
+        network: Any,
+        optimiser: torch.optim.Optimizer,
+        examples: Examples,
+        epoch: int,
+        bar: Any,
     ) -> float:
         network.train()
         seed = self._seed(epoch) + (self.accelerator.process_index if self.accelerator else 0)
@@ -141,7 +146,11 @@ class Trainer:
         self, network: nn.Module, optimiser: torch.optim.Optimizer, state: dict[str, Any]
     ) -> None:
         if self.context.scratch:
-            content = {**state, "network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            content = {
+                **state,
+                "network": network.state_dict(),
+                "optimiser": optimiser.state_dict(),
+            }
             with atomic(self.context.scratch / "checkpoint.pt") as draft:
                 buffer = io.BytesIO()  # so that a full disk is an ordinary OSError
                 torch.save(content, buffer)
@@ -183,7 +192,7 @@ def _optimiser(network: nn.Module, settings: Training) -> torch.optim.Optimizer:
         return torch.optim.SGD(parameters, rate, momentum=0.9, fused=True)
     if settings.optimiser == "rmsprop":  # with the constants of Keras, which Olander et al. used
         return torch.optim.RMSprop(parameters, rate, alpha=0.9, eps=1e-7, foreach=True)
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [each for each in parameters if each.ndim > 1]},
         {"params": [each for each in parameters if each.ndim <= 1], "weight_decay": 0},
     ]
@@ -191,4 +200,6 @@ def _optimiser(network: nn.Module, settings: Training) -> torch.optim.Optimizer:
 
 
 def _copy(network: nn.Module) -> Weights:
-    return {name: value.detach().to("cpu", copy=True) for name, value in network.state_dict().items()}
+    return {
+        name: value.detach().to("cpu", copy=True) for name, value in network.state_dict().items()
+    }

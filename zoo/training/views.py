@@ -55,7 +55,9 @@ class Views:
         if random and settings.shift_km:
             # Most centres are good and a few are poor, so the spread itself varies.
             spread = torch.rand(count, 1, 1, generator=random, device=device) * math.sqrt(3)
-            shift = self._normal((count, 1, 2), random) * spread * settings.shift_km / self.window_km
+            shift = (
+                self._normal((count, 1, 2), random) * spread * settings.shift_km / self.window_km
+            )
         cos, sin, side = angle.cos(), angle.sin(), 1 - 2 * flipped
         places = self.points @ torch.stack([cos, side * sin, -sin, side * cos], 1).view(-1, 2, 2)
         places = places if shift is None else places.add_(shift)

@@ -1,0 +1,1 @@
+"""The shipped models. Their cards are under `weights` in registry.yaml."""

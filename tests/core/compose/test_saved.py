@@ -1,0 +1,96 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import zoo
+from helpers import ROOT, compose, registry, storms_table, write_table_data
+from zoo.compose.state import load_state, save_state, sha256
+
+FORMAT_1 = ROOT / "tests" / "format-1"
+
+
+@pytest.fixture
+def model(tmp_path):
+    return Path(shutil.copytree(FORMAT_1 / "model", tmp_path / "model"))
+
+
+def test_a_model_of_format_1_gives_the_estimates_it_always_gave():
+    expected = pd.read_csv(FORMAT_1 / "expected.csv")
+    table = zoo.estimate(FORMAT_1 / "model", FORMAT_1 / "dataset.yaml")
+    np.testing.assert_allclose(table[list(expected)], expected, atol=0.05)
+
+
+def test_a_newer_format_is_refused(model):
+    content = json.loads((model / "model.json").read_text())
+    (model / "model.json").write_text(json.dumps(content | {"format": 2}))
+    with pytest.raises(zoo.ZooError, match="format 2, from a newer version"):
+        zoo.load_model(model)
+
+
+@pytest.mark.parametrize("name", ["model.json", "state.json", "arrays.safetensors", "sha256.json"])
+def test_a_damaged_file_is_named(model, name):
+    file = sorted(model.rglob(name))[0]
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content)
+    with pytest.raises(zoo.ZooError, match=f"{name} is damaged"):
+        zoo.estimate(model, FORMAT_1 / "dataset.yaml")
+
+
+def test_a_damaged_cached_fit_is_named(table_data, cold_cache):
+    composer, step = compose("ridge", table_data)
+    composer.fit(step, step.folds[0])
+    next(cold_cache.rglob("objects.skops")).write_bytes(b"")
+    with pytest.raises(zoo.ZooError, match="delete the cached fit"):
+        composer.output(step)
+
+
+class Holder:
+    pass
+
+
+def test_state_comes_back_as_it_was(tmp_path):
+    holder = Holder()
+    vars(holder).update(a={1: ("x", None)}, b=[np.arange(3)], c=np.float32(0.5), _skipped=object())
+    save_state(holder, tmp_path)
+    back = vars(load_state(Holder(), tmp_path))
+    assert back.pop("b")[0].tolist() == [0, 1, 2]
+    assert back == {"a": {1: ("x", None)}, "c": 0.5}
+
+
+def test_a_file_that_refers_to_a_function_is_not_loaded(tmp_path):
+    import skops.io
+    from sklearn.preprocessing import FunctionTransformer
+
+    files = {
+        "state.json": b'{"m": {"object": 0}}',
+        "objects.skops": skops.io.dumps([FunctionTransformer(os.getcwd)]),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "sha256.json").write_text(
+        json.dumps({name: sha256(c) for name, c in files.items()})
+    )
+    with pytest.raises(zoo.ZooError, match="getcwd, which cannot be loaded without running code"):
+        load_state(Holder(), tmp_path)
+
+
+def test_input_unlike_the_training_data_is_marked_or_refused(tmp_path, table_data):
+    zoo.run("ridge", table_data, registry=registry(), out="out")
+    rows = storms_table(1, 5).assign(
+        lat=[20, 20, 25, 35, 20], lon=[150, 150, -60, 110, 150], signal=[60, 190, 60, 60, None]
+    )
+    table = zoo.estimate("out/ridge", write_table_data(tmp_path / "new", rows))
+    assert table["warning"].tolist()[:3] == [
+        "",
+        "signal far outside the training range",
+        "basin AL not in training",
+    ]
+    assert table["estimate_kt"].isna().tolist() == [False, False, False, True, True]
+    assert "over land" in table["reason"][3]
+    assert "needs signal" in table["reason"][4]

@@ -1,0 +1,51 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import zoo
+from helpers import storm_at, storms_table, write_picture_data, write_table_data
+
+
+def compute(name, data, columns=None, **params):
+    inputs = zoo.Features(pd.DataFrame(columns, range(len(data))))
+    return (
+        zoo.Registry()
+        .catalogue.get("features", name)
+        .build(params)
+        .compute(data.unlabelled(), inputs)
+    )
+
+
+def test_rings_of_a_known_storm(tmp_path):
+    rings = compute("rings", zoo.load_data(write_picture_data(tmp_path))).iloc[0]
+    assert rings["ring110_mean"] == pytest.approx(storm_at(np.array(100)), abs=0.6)
+    assert rings["ring110_wave1"] < 0.3
+    assert rings["coldest_ring_km"] == 55
+
+
+def test_history_by_hand(tmp_path):
+    data = zoo.load_data(write_table_data(tmp_path, storms_table(1, 3)))
+    table = compute(
+        "history",
+        data,
+        {"v": [90, 30, 60]},
+        means_hours=[6 / np.log(2)],
+        lags_hours=[6],
+        max_hours=[6],
+    )
+    np.testing.assert_allclose(
+        table.T, [[90, 50, (22.5 + 15 + 60) / 1.75], [90, 90, 30], [90, 90, 60]], 1e-6
+    )
+
+
+def test_position_is_alike_in_both_hemispheres_and_absent_without_one(tmp_path):
+    rows = storms_table(3, 2).assign(lat=[10, 11, -10, -11, None, None], lon=[179.5, -179.5] * 3)
+    table = compute("position", zoo.load_data(write_table_data(tmp_path, rows)))
+    motion = table[["abs_lat", "poleward_kmh", "eastward_kmh"]]
+    np.testing.assert_allclose(motion.iloc[[1, 3]], [[11, 18.53, 18.19]] * 2, atol=0.01)
+    assert table[4:].isna().all(axis=None)
+
+
+def test_a_channel_that_the_data_lack_is_named(tmp_path):
+    with pytest.raises(zoo.ZooError, match="no 'wv' channel"):
+        compute("image", zoo.load_data(write_picture_data(tmp_path)), channels=["ir", "wv"])

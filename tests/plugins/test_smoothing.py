@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import zoo
+from helpers import storms_table
+from zoo.data.dataset import hours_of
+
+
+def smoother(name, **state):
+    built = zoo.Registry().catalogue.get("smoother", name).build()
+    vars(built).update(state)
+    return built
+
+
+def sequences(wind, hours, storm=0):
+    storm, earlier = np.broadcast_to(storm, len(wind)), pd.DataFrame({"estimate_kt": wind})
+    return zoo.Sequences(earlier[[]], earlier=earlier, storm=storm, hours=np.array(hours, float))
+
+
+def noisy(storms, seed, rows=20, step_hours=6):
+    table = storms_table(storms, rows, step_hours, seed)
+    x = sequences(table["signal"], hours_of(table["time"]), pd.factorize(table["storm_id"])[0])
+    return x, table["wind_kt"].to_numpy()
+
+
+def test_each_smoothed_value_replaces_its_estimate_before_the_next_step():
+    linear = smoother("linear", step=6, weights=np.array([0.25, 0.25, 0.5, 0]))
+    found = linear.predict(
+        sequences([40, 60, 80, 100, 30, 90], [0, 6, 12, 24, 60, 0], [0, 0, 0, 0, 0, 1])
+    )
+    # The start; one lag; both lags; a missed step; a long gap; another storm.
+    assert found.tolist() == [40, 50, 62.5, 62.5 / 4 + 81.25 / 4 + 50, 30, 90]
+
+
+def test_aidt_s_average_weighs_by_three_less_the_age():
+    found = smoother("average").predict(sequences([30, 60, 90, 50], [0, 0.5, 3, 9]))
+    np.testing.assert_allclose(
+        found, [30, (2.5 * 30 + 3 * 60) / 5.5, (0.5 * 60 + 3 * 90) / 3.5, 50]
+    )
+
+
+@pytest.mark.parametrize("name", ["linear", "gb", "rf", "mlp", "kalman", "reanalysis"])
+@pytest.mark.parametrize(("rows", "step_hours"), [(20, 6), (120, 1)])
+def test_smoothing_removes_noise_from_unseen_storms_at_any_cadence(name, rows, step_hours):
+    model, (x, y) = smoother(name), noisy(10, 1, rows, step_hours)
+    model.fit(*noisy(20, 0, rows, step_hours), zoo.Context(cadence_hours=step_hours))
+    errors = model.predict(x) - y
+    assert np.sqrt(np.mean(errors**2)) < 0.9 * (x.wind - y).std()
+    assert abs(errors.mean()) < 1.5
+
+
+def test_intervals_cover_nine_in_ten_and_categories_sum_to_one():
+    model, (x, y) = smoother("interval"), noisy(150, 1)
+    model.fit(*noisy(150, 0), zoo.Context())
+    table = model.predict(x)
+    assert np.mean((table["low_kt"] <= y) & (y <= table["high_kt"])) == pytest.approx(
+        0.9, abs=0.025
+    )
+    np.testing.assert_allclose(table.filter(regex="^p_").sum(axis=1), 1)
+    assert table["p_ts"][(x.wind > 45) & (x.wind < 50)].min() > 0.85
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(
+    st.lists(st.tuples(st.integers(1, 200), st.integers(25, 160)), min_size=2, max_size=25),
+    st.data(),
+)
+def test_removing_later_rows_changes_no_earlier_estimate(rows, data):
+    steps, wind = np.array(rows, float).T
+    x, keep = sequences(wind, steps.cumsum() / 6), data.draw(st.integers(1, len(rows) - 1))
+    linear = smoother("linear", step=6, weights=np.array([0.1, 0.4, 0.5, 1]))
+    for model in (linear, smoother("average"), smoother("kalman", noise=(0.1, 1e-3), line=[1, 0])):
+        np.testing.assert_allclose(model.predict(x.take(np.arange(keep))), model.predict(x)[:keep])
