@@ -1,14 +1,22 @@
 # The catalogue. A registry.yaml in your working folder adds to it: see docs/strategies.md.
 
 features:
-  ir-128: {use: image, pixels: 128, width_km: 800}
+  ir-128: {use: image, pixels: 128, width_km: 1040, magnify: 2}
   ir-224: {use: image, pixels: 224, width_km: 800}
   rings: {use: rings}
   position: {use: position}
   rings-history: {use: history, features: rings, means_hours: [8, 30]}
   dvorak: {use: dvorak, features: dvorak-measurements}
   aidt-inputs: {use: aidt-inputs, features: dvorak}
-  dvorak-replayed: {use: dvorak, replay: true}
+  dvorak-replayed: {use: dvorak, replay: true, about: "free of ADT's microwave revisions"}
+  aidt-inputs-masked: {use: aidt-inputs, features: dvorak-replayed}
+  adt-history:
+    use: history
+    features: [aidt-inputs, position]
+    columns: [raw_t, adjusted_raw_t, ci, "*_temp_c", "*_scene", eye_size, mw_score,
+              shear_distance_km, band_points, "land_*", "*_kmh"]
+    means_hours: [1, 3, 9, 24, 72]
+    max_hours: [6, 24, 96]
 
   # For `best`: everything is measured around the centre that the picture itself shows.
   ir-core: {use: image, pixels: 96, width_km: 1040, magnify: 2.4, features: eye}
@@ -95,6 +103,24 @@ strategies:
       {eye: aidt-eye-sv, cdo: aidt-cdo-sv, band: aidt-band-sv, shear: aidt-shear-sv, default: aidt-sv}
   aidt-basin: {route: {column: basin}, experts: aidt-sv}
   aidt-basin-mix: {route: {column: basin}, experts: {each: aidt-mix, default: aidt-sv}}
+  adt-best:
+    about: the best that we can do with ADT's records
+    use: lightgbm
+    features: [aidt-inputs, position, adt-history]
+    trees: 700
+    leaves: 24
+    learning_rate: 0.07
+    options: {objective: huber, alpha: 6, extra_trees: true, feature_fraction: 0.2, min_data_in_leaf: 200}
+    crossfit: 5
+  adt-best-masked:
+    about: adt-best without the fields that a later microwave pass may have revised
+    use: adt-best
+    features: [aidt-inputs-masked, position, {use: adt-history, features: [aidt-inputs-masked, position]}]
+  aidt-masked:
+    about: AiDT without those fields, on train and validation seasons; shipped as aidt-nhc
+    smooth: {use: aidt-sv, features: aidt-inputs-masked, epochs: 40, schedule: cosine}
+    with: average
+    crossfit: 3
   "aidt-{labels}-3":
     grid: {labels: [nocw, 1ncw, 262d, gaussd]}
     use: column
@@ -154,6 +180,7 @@ suites:
       schedule: constant
       rotations: 1
       epochs: 100
+      magnify: 1
       width_km: 2220 # 20 degrees; what the pictures do not cover is missing
       dcnn.learning_rate: 0.001
       dcnn.width: 32

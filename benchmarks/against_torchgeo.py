@@ -41,4 +41,9 @@ with fresh_home():
 heading("Images a second", "torchgeo", "Ours", "Ratio")
 row("ResNet-18 at 112 px, torchgeo as it comes", plain_speed, our_speed, our_speed / plain_speed)
 row("The same, torchgeo set up carefully", careful_speed, our_speed, our_speed / careful_speed)
-row("Its loader, against our augmented batches", loader_speed, batch_speed, batch_speed / loader_speed)
+row(
+    "Its loader, against our augmented batches",
+    loader_speed,
+    batch_speed,
+    batch_speed / loader_speed,
+)

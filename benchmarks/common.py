@@ -48,4 +48,9 @@ def heading(*names):
 
 
 def row(*cells):
-    print("|", " | ".join(f"{c:,.2f}" if isinstance(c, float) else str(c) for c in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(f"{c:,.2f}" if isinstance(c, float) else str(c) for c in cells),
+        "|",
+        flush=True,
+    )

@@ -8,22 +8,46 @@ from scipy import ndimage
 import zoo
 from zoo_adt.centre import locate
 
-GROUPS = {"EYE": "eye", "UNI": "cdo", "EMB": "cdo", "IRR": "cdo", "RCD": "cdo", "CRV": "band", "SHE": "shear"}
+GROUPS = {
+    "EYE": "eye",
+    "UNI": "cdo",
+    "EMB": "cdo",
+    "IRR": "cdo",
+    "RCD": "cdo",
+    "CRV": "band",
+    "SHE": "shear",
+}
 
 
 def against_operational():
     tracks = sorted(SHARED.glob("samples/tracks/hurdat2/*"))
     ours = zoo.estimate("adt", SHARED / "data/nasa", track=tracks).dropna(subset="ci")
-    listed = zoo.load_data(SHARED / "data/adt").table[["storm_id", "time", "ci", "scene", "constraint"]]
+    listed = zoo.load_data(SHARED / "data/adt").table[
+        ["storm_id", "time", "ci", "scene", "constraint"]
+    ]
     pairs = pd.merge_asof(
         *(table.sort_values("time") for table in (ours, listed)),
-        on="time", by="storm_id", direction="nearest", tolerance=pd.Timedelta(minutes=30), suffixes=("", "_listed"),
-    ).dropna(subset="ci_listed")  # fmt: skip
+        on="time",
+        by="storm_id",
+        direction="nearest",
+        tolerance=pd.Timedelta(minutes=30),
+        suffixes=("", "_listed"),
+    ).dropna(subset="ci_listed")
     heading("Rows", "Storms", "Pairs", "Same scene group", "Mean CI difference", "Mean absolute")
-    for label, part in (("all", pairs), ("no microwave adjustment", pairs[pairs["constraint"] != "MW"])):
+    for label, part in (
+        ("all", pairs),
+        ("no microwave adjustment", pairs[pairs["constraint"] != "MW"]),
+    ):
         same = part["scene"].str[:3].map(GROUPS) == part["scene_listed"].str[:3].map(GROUPS)
         apart = part["ci"] - part["ci_listed"]
-        row(label, part["storm_id"].nunique(), len(part), same.mean(), apart.mean(), apart.abs().mean())
+        row(
+            label,
+            part["storm_id"].nunique(),
+            len(part),
+            same.mean(),
+            apart.mean(),
+            apart.abs().mean(),
+        )
 
 
 def visible_eye(kelvin, grid):
@@ -49,7 +73,11 @@ def centre_finder():
     heading("Test frames, first guess 50 km off", "Frames", "Within 15 km", "Mean error (km)")
     for label, rows, error in (
         ("85 kt or more with a clear eye, against the eye", strong & clear, found - eyes),
-        ("85 kt or more, against the eye or else the best track", strong, found - np.nan_to_num(eyes)),
+        (
+            "85 kt or more, against the eye or else the best track",
+            strong,
+            found - np.nan_to_num(eyes),
+        ),
         ("85 kt or more, against the best track", strong, found),
         ("the best track itself against those clear eyes", strong & clear, eyes),
         ("below 64 kt, against the best track", data.winds < 64, found),

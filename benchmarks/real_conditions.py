@@ -24,7 +24,9 @@ random, grid = np.random.default_rng(0), data.frames.grid
 def redrawn(frames, change=lambda kelvin: kelvin):
     """The data with other pixels, prepared as new pictures would be."""
     pictures = [
-        zoo.Picture(None, lambda _, each=each: {"ir": change(each.kelvin()[0])}, str(random.random()))
+        zoo.Picture(
+            None, lambda _, each=each: {"ir": change(each.kelvin()[0])}, str(random.random())
+        )
         for each in frames.batches(1)
     ]
     new, reasons, _ = prepare(pictures, *np.zeros((2, len(frames))), grid, "degraded")
@@ -59,18 +61,32 @@ with fresh_home():
     clean = zoo.estimate(model, data)
     single = next(step for step in model.root.walk() if step.name.endswith("-frame"))
     frame = zoo.estimate(replace(model, root=single), data)
-    heading("Condition", "RMSE (kt)", "Change on the same rows", "Single-frame part, clean", "Interval width")
+    heading(
+        "Condition",
+        "RMSE (kt)",
+        "Change on the same rows",
+        "Single-frame part, clean",
+        "Interval width",
+    )
     report("as recorded", data)
     turn = random.uniform(0, 2 * np.pi, len(data))
-    report("centres 30 km off", redrawn(data.frames.centred_on(30 * np.sin(turn), 30 * np.cos(turn))))
+    report(
+        "centres 30 km off", redrawn(data.frames.centred_on(30 * np.sin(turn), 30 * np.cos(turn)))
+    )
     for shift in (2, -2):
-        report(f"calibration {shift:+} K", redrawn(data.frames, lambda kelvin, shift=shift: kelvin + shift))
+        report(
+            f"calibration {shift:+} K",
+            redrawn(data.frames, lambda kelvin, shift=shift: kelvin + shift),
+        )
     report("8 km pixels", redrawn(data.frames, coarser))
     kept = np.flatnonzero(random.random(len(data)) > 1 / 3)
     report("a third of the frames missing", data.take(kept), kept)
     if data.table["lat"].notna().all():
         report("centres extrapolated for 6 hours", extrapolated())
-    report("one picture alone", replace(data, table=data.table.assign(storm_id=data.table.index.astype(str))))
+    report(
+        "one picture alone",
+        replace(data, table=data.table.assign(storm_id=data.table.index.astype(str))),
+    )
     peak = pd.Series(data.winds).groupby(data.storm).transform("idxmax")
     late = np.flatnonzero(np.arange(len(data)) >= peak)
     report("records that start at their peak", data.take(late), late)

@@ -4,7 +4,6 @@ import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,6 @@ from common import SHARED, ZOO, fresh_home, heading, process, row, seconds
 from PIL import Image
 
 import zoo
-from zoo.compose.composer import Composer
-from zoo.data.splits import assign_splits
 from zoo.registry.selection import select
 from zoo.tracking import recorder, store
 from zoo.training.devices import choose_device, uses_bfloat16
@@ -28,7 +25,9 @@ def network_and_images(name, data):
     (node,) = select(registry, [name], {"epochs": 1})
     view = registry.catalogue.get("features", "image").build(node.features[0].params)
     images = view.compute(data, zoo.Features(data.table[[]]))
-    return registry.catalogue.get("estimator", node.use).build(node.params), zoo.Features(data.table[[]], images)
+    return registry.catalogue.get("estimator", node.use).build(node.params), zoo.Features(
+        data.table[[]], images
+    )
 
 
 def epoch_seconds(model, x, y):
@@ -62,6 +61,11 @@ def loop():
         row(name, limit, whole, whole / limit)
 
 
+def decode(files):
+    for file in files:
+        np.asarray(Image.open(file).convert("L"))
+
+
 def commands():
     torch_seconds = seconds(lambda: process(sys.executable, "-c", "import torch"), 5)
     heading("Whole process", "Seconds", "Against `import torch`")
@@ -69,15 +73,26 @@ def commands():
     with fresh_home() as home:
         (storm := home / "storm").mkdir()
         (storm / "test").symlink_to(NASA / "test")
-        pd.read_csv(NASA / "test_set_features.csv").head(50).to_csv(storm / "test_set_features.csv", index=False)
+        pd.read_csv(NASA / "test_set_features.csv").head(50).to_csv(
+            storm / "test_set_features.csv", index=False
+        )
         deck = SHARED / "samples/adt"
         cases = {
             "zoo --help": ["--help"],
             "zoo list": ["list"],
             "zoo check": ["check"],
             "zoo estimate hurricane, 50 new frames": ["estimate", "hurricane", storm],
-            "zoo estimate aidt-nhc, a listing": ["estimate", "aidt-nhc", deck / "otis_2023_18E-list.txt"],
-            "zoo score, an f-deck": ["score", deck / "fal132023.dat", "--track", deck / "bal132023.dat"],
+            "zoo estimate aidt-nhc, a listing": [
+                "estimate",
+                "aidt-nhc",
+                deck / "otis_2023_18E-list.txt",
+            ],
+            "zoo score, an f-deck": [
+                "score",
+                deck / "fal132023.dat",
+                "--track",
+                deck / "bal132023.dat",
+            ],
         }
         for label, arguments in cases.items():
 
@@ -90,13 +105,23 @@ def commands():
     for folder in (WPAC, NASA):
         chunks = np.array_split(sorted(folder.rglob("*.jpg")), 200)
         with fresh_home(), ThreadPoolExecutor(psutil.cpu_count()) as pool:
-            decode = lambda files: [np.asarray(Image.open(file).convert("L")).shape for file in files]  # noqa: E731
-            alone = seconds(lambda: list(pool.map(decode, chunks)), 2)  # noqa: B023
-            row(f"prepare {folder.name}", taken := seconds(lambda: zoo.load_data(folder)), alone, taken / alone)  # noqa: B023
+            alone = seconds(lambda: list(pool.map(decode, chunks)), 2)
+            taken = seconds(lambda: zoo.load_data(folder))
+            row(f"prepare {folder.name}", taken, alone, taken / alone)
     jma = zoo.Registry().catalogue.get("reader", "jma").build()
-    row("parse JMA's bst_all.txt", seconds(lambda: jma.read([SHARED / "samples/tracks/jma/bst_all.txt"])), "", "")
+    row(
+        "parse JMA's bst_all.txt",
+        seconds(lambda: jma.read([SHARED / "samples/tracks/jma/bst_all.txt"])),
+        "",
+        "",
+    )
     data = zoo.load_data(WPAC)
-    row(f"Dvorak analysis of {len(data):,} frames", seconds(lambda: zoo.estimate("adt", data), 2), "", "")
+    row(
+        f"Dvorak analysis of {len(data):,} frames",
+        seconds(lambda: zoo.estimate("adt", data), 2),
+        "",
+        "",
+    )
 
 
 def scale():
@@ -104,28 +129,46 @@ def scale():
     heading("Simulated frames", "Prepare (s)", "DCNN epoch (s)", "Private memory (MB)")
     for storms in (154, 1540):
         with fresh_home() as home:
-            text = f"simulate: {{storms: {storms}, step_hours: 1}}\ngrid: {{pixels: 128, km_per_pixel: 8}}"
+            text = f"simulate: {{storms: {storms}, step_hours: 1}}\n"
+            text += "grid: {pixels: 128, km_per_pixel: 8}"
             (home / "dataset.yaml").write_text(text)
-            row(*(float(cell) if "." in cell else cell for cell in process(sys.executable, __file__, "_epoch", home).split()))
+            row(
+                *(
+                    float(cell) if "." in cell else cell
+                    for cell in process(sys.executable, __file__, "_epoch", home).split()
+                )
+            )
     heading("ADT rows", "Read (s)", "`aidt-nhc` (s)", "Write CSV (s)")
     records = pd.read_csv(ADT / "records.csv")
     for copies in (1, 12):
         with fresh_home() as home:
-            pd.concat(records.assign(storm_id=records["storm_id"] + f"-{n}") for n in range(copies)).to_csv(home / "r.csv", index=False)
+            pd.concat(
+                records.assign(storm_id=records["storm_id"] + f"-{n}") for n in range(copies)
+            ).to_csv(home / "r.csv", index=False)
             made = {}
             times = [
-                seconds(lambda: made.update(data=zoo.load_data(home / "r.csv"))),  # noqa: B023
-                seconds(lambda: made.update(table=zoo.estimate("aidt-nhc", made["data"]))),  # noqa: B023
-                seconds(lambda: zoo.write_estimates(made["table"])),  # noqa: B023
+                seconds(lambda: made.update(data=zoo.load_data(home / "r.csv"))),
+                seconds(lambda: made.update(table=zoo.estimate("aidt-nhc", made["data"]))),
+                seconds(lambda: zoo.write_estimates(made["table"])),
             ]
             row(f"{len(made['data']):,}", *times)
     heading("MLflow runs", "`zoo runs` (s)", "`zoo runs --limit 0` (s)")
     with fresh_home(), store.client() as opened:
         for total, more in ((100, 100), (1000, 900)):
             for number in range(more):
-                with recorder._run(opened, store.STRATEGIES, f"run{number}", {}, time.time()) as run:
-                    recorder._log(opened, run, {f"p{n}": n for n in range(40)}, [("test_rmse", number, 0)])
-            row(total, *(seconds(lambda e=extra: process(*ZOO, "runs", *e)) for extra in ([], ["--limit", "0"])))
+                with recorder._run(
+                    opened, store.STRATEGIES, f"run{number}", {}, time.time()
+                ) as run:
+                    recorder._log(
+                        opened, run, {f"p{n}": n for n in range(40)}, [("test_rmse", number, 0)]
+                    )
+            row(
+                total,
+                *(
+                    seconds(lambda e=extra: process(*ZOO, "runs", *e))
+                    for extra in ([], ["--limit", "0"])
+                ),
+            )
 
 
 def _epoch(folder):

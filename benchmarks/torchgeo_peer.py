@@ -38,7 +38,9 @@ def train(network, loader, epochs, is_careful):
     for batch in (batch for _ in range(epochs) for batch in loader):
         images = batch["image"]
         if is_careful:
-            images = torch.stack([rotate(each) for each in images]).to(memory_format=torch.channels_last)
+            images = torch.stack([rotate(each) for each in images]).to(
+                memory_format=torch.channels_last
+            )
         with torch.autocast("cpu", torch.bfloat16, enabled=is_careful):
             outputs = network(images)
         loss = torch.nn.functional.mse_loss(outputs[:, 0].float(), batch["label"])
@@ -60,17 +62,26 @@ def whole_study():
     speed = train(network, DataLoader(careful("train"), BATCH, True, drop_last=True), EPOCHS, True)
     network.eval()
     with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
-        errors = [network(b["image"])[:, 0] - b["label"] for b in DataLoader(careful("test"), BATCH)]
+        errors = [
+            network(b["image"])[:, 0] - b["label"] for b in DataLoader(careful("test"), BATCH)
+        ]
     print(25 * torch.cat(errors).square().mean().sqrt().item(), speed)
 
 
 def speeds():
     """Prints the images a second of its loader, and of training as it comes at our input size."""
     start, data = time.perf_counter(), dataset()
-    count = sum(len(batch["label"]) for batch in DataLoader(Subset(data, range(1280)), BATCH, num_workers=2))
+    count = sum(
+        len(batch["label"]) for batch in DataLoader(Subset(data, range(1280)), BATCH, num_workers=2)
+    )
     loading = count / (time.perf_counter() - start)
-    data.transforms = lambda sample: sample | {"image": v2.functional.resize(sample["image"], PIXELS) / 255}
-    print(loading, train(resnet(3), DataLoader(Subset(data, range(12 * BATCH)), BATCH, True), 1, False))
+    data.transforms = lambda sample: (
+        sample | {"image": v2.functional.resize(sample["image"], PIXELS) / 255}
+    )
+    print(
+        loading,
+        train(resnet(3), DataLoader(Subset(data, range(12 * BATCH)), BATCH, True), 1, False),
+    )
 
 
 if __name__ == "__main__":

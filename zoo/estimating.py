@@ -133,7 +133,7 @@ def estimates_table(
 def load_model(
     source: str | Path, registry: Registry | None = None, settings: dict[str, object] | None = None
 ) -> Model:
-    """From a shipped name, a strategy that needs no fitting, a folder, a run id or a models:/ URI."""
+    """From a shipped name, a strategy that needs no fit, a folder, a run id or a models:/ URI."""
     registry, name, path = registry or Registry(), str(source), Path(source).expanduser()
     registry.catalogue.refuse_clashes()
     saved = next((each for each in (path, path / "model") if (each / MANIFEST).is_file()), None)

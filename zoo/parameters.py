@@ -37,12 +37,18 @@ class Parameter:
     def accept(self, value: Any) -> Any:
         """The value as plain data of the declared type."""
         try:
+            value = msgspec.to_builtins(value, enc_hook=_plain)
             return msgspec.to_builtins(msgspec.convert(value, self.type, strict=False))
         except msgspec.ValidationError as error:
             choices = typing.get_args(self.type)
             if typing.get_origin(self.type) is typing.Literal:
                 raise ZooError(unknown(self.name, value, map(str, choices))) from error
             raise ZooError(f"'{self.name}' cannot be {value!r}: {error}") from error
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, and paths, as a notebook may pass them."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 @functools.cache

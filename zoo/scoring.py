@@ -87,7 +87,8 @@ def score(
     comparison = Comparison.shared(cases, paired)
     board = comparison.leaderboard()
     board.attrs["caption"] = (
-        f"{len(comparison.cases):,} shared cases from {comparison.storms} storm{'s' * (comparison.storms > 1)}, paired within"
+        f"{len(comparison.cases):,} shared cases from {comparison.storms}"
+        f" storm{'s' * (comparison.storms > 1)}, paired within"
         f" {tolerance_minutes:g} minutes{near}; knots ({tracks.wind})"
     )
     return board

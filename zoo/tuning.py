@@ -126,7 +126,8 @@ def tune(
     heading = (
         f"# Validation RMSE {study.best_value:.2f} kt{' on simulated storms' * data.simulated}"
     )
-    return f"{heading}, the best of {len(study.get_trials(states=ended))} trials\n{yaml.safe_dump(winner)}"
+    count = len(study.get_trials(states=ended))
+    return f"{heading}, the best of {count} trials\n{yaml.safe_dump(winner)}"
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,7 @@ def _score_elsewhere(job: _Job, node: Node, files: list[Path], cache: Path) -> f
 
 def _default_space(root: Node, registry: Registry) -> list[str]:
     return [
-        f"{node.name}.{key}={max(value // 4, 2) if isinstance(value, int) else value / 4}:{value * 4}"
+        f"{node.name}.{key}={type(value)(value / 4)}:{value * 4}"
         for node in root.walk()
         for key, value in node.params.items()
         if key in SEARCHED and value and node.name in registry.names("models")

@@ -10,6 +10,10 @@ from zoo.errors import ZooError
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 100_000
+HINTS = {
+    "cannot start any": " (indent with spaces, not tabs)",
+    "nesting": f" (past the limit of {MAX_DEPTH} levels)",
+}
 
 
 class Located(dict[str, Any]):
@@ -47,7 +51,7 @@ def parse_yaml(text: bytes | str, origin: str) -> Any:
         return None if root is None else _Builder(origin).build(root, 0)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = " (indent with spaces, not tabs)" if "cannot start any" in str(error.problem) else ""
+        hint = "".join(text for sign, text in HINTS.items() if sign in str(error.problem))
         raise ZooError(f"{origin}:{line}: not valid YAML: {error.problem}{hint}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise ZooError(f"{origin}: not valid YAML: {error}") from error

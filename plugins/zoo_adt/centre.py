@@ -74,7 +74,7 @@ def _scores(kelvin: Array, grid: zoo.Grid) -> tuple[Array, Array, Array]:
 
 
 def _correlate(field: Array, kernel: Array, search: int) -> Array:
-    """The dot product of two vector fields, written as complex numbers, at shifts up to `search`."""
+    """The dot product of two vector fields, as complex numbers, at shifts up to `search`."""
     spare = len(field) // 2 - search - len(kernel) // 2
     field = (
         np.pad(field, -spare)
@@ -87,7 +87,7 @@ def _correlate(field: Array, kernel: Array, search: int) -> Array:
 
 @functools.cache
 def _kernels(km: float) -> tuple[Array, list[Array]]:
-    """The direction across the spiral bands (doubled, since either sign fits), and into each ring."""
+    """The direction across spiral bands (doubled: either sign fits), and into each ring."""
 
     def outward(reach_km: float) -> tuple[Array, Array]:
         axis = np.arange(-int(reach_km / km), int(reach_km / km) + 1) * km

@@ -96,14 +96,25 @@ def _row(tokens: list[str]) -> dict[str, Any]:
         raise ValueError(tokens)
     zenith = tokens[method + 2 : method + 3]
     row = {
-        "time": time, "ci": ci, "mslp_hpa": pressure, "adt_wind_kt": wind, "final_t": final_t,
-        "adjusted_raw_t": adjusted_t, "raw_t": raw_t, "constraint": constraint,
-        "weakening_flag": flags[0], "rapid_weakening_flag": flags[1],
-        "centre_temp_c": _number(tokens[scene - 2], 99.5), "cloud_temp_c": _number(tokens[scene - 1], 99.5),
-        "scene": tokens[scene], "rmw_km": _number(rmw, -99, -99.5),
+        "time": time,
+        "ci": ci,
+        "mslp_hpa": pressure,
+        "adt_wind_kt": wind,
+        "final_t": final_t,
+        "adjusted_raw_t": adjusted_t,
+        "raw_t": raw_t,
+        "constraint": constraint,
+        "weakening_flag": flags[0],
+        "rapid_weakening_flag": flags[1],
+        "centre_temp_c": _number(tokens[scene - 2], 99.5),
+        "cloud_temp_c": _number(tokens[scene - 1], 99.5),
+        "scene": tokens[scene],
+        "rmw_km": _number(rmw, -99, -99.5),
         "mw_score": _number(score[0], -99, -99.5) if score else np.nan,
-        "lat": lat, "lon": zoo.geography.wrap(-west), "fix_method": tokens[method],
-    }  # fmt: skip
+        "lat": lat,
+        "lon": zoo.geography.wrap(-west),
+        "fix_method": tokens[method],
+    }
     if zenith and re.fullmatch(r"\d+\.\d", zenith[0]):
         row["vza"] = float(zenith[0])
     return row | {

@@ -109,7 +109,7 @@ class History:
         return truncate((sum(recent) + adjusted_t) / (len(recent) + 1))
 
     def current_intensity(self, now: float, record: Record) -> float:
-        """Rule 9: CI holds the highest final T of six hours, within 1 (or 0.5) of the present one."""
+        """Rule 9: CI holds the highest final T of six hours, at most 1 (or 0.5) above it now."""
         highest = max(
             [record.final_t, *(each.final_t for each in self.records[self.since(now, 6) :])]
         )

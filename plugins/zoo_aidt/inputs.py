@@ -6,9 +6,26 @@ import pandas as pd
 import zoo
 from zoo_aidt import InputsParams, SceneGroupParams
 
-AS_ANALYSED = ["eye_scene", "cloud_scene", "cw_temp_c", "cw_radius_km", "eye_fft", "cloud_fft", "raw_t",
-               "adjusted_raw_t", "final_t", "ci", "centre_temp_c", "cloud_temp_c", "eye_std_k",
-               "symmetry_k", "band_step", "vza", "et_flag", "st_flag"]  # fmt: skip
+AS_ANALYSED = [
+    "eye_scene",
+    "cloud_scene",
+    "cw_temp_c",
+    "cw_radius_km",
+    "eye_fft",
+    "cloud_fft",
+    "raw_t",
+    "adjusted_raw_t",
+    "final_t",
+    "ci",
+    "centre_temp_c",
+    "cloud_temp_c",
+    "eye_std_k",
+    "symmetry_k",
+    "band_step",
+    "vza",
+    "et_flag",
+    "st_flag",
+]
 OWN_INPUTS = {
     "eye": ["eye_scene", "eye_size"],
     "cdo": ["cloud_scene", "cdo_size_km"],

@@ -56,7 +56,7 @@ class Aidt(AidtParams, zoo.TableNetwork):
     def criterion(self, outputs: Tensor, targets: Tensor) -> Tensor:
         if self.labels == "wind":
             return super().criterion(outputs, targets)
-        return F.cross_entropy(outputs, targets)
+        return F.cross_entropy(outputs, targets, reduction="none")
 
     def decode(self, outputs: Tensor) -> Array | pd.DataFrame:
         if self.labels == "wind":

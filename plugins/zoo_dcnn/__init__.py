@@ -1,4 +1,4 @@
-"""The DCNN of Tong et al. 2023. The paper draws its layers in a figure, so ours is a reconstruction."""
+"""The DCNN of Tong et al. 2023. Its layers are only in a figure, so ours is a reconstruction."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from zoo import Count, Share, param
 class DcnnParams(zoo.ImageTraining):
     """A small convolutional network, after Tong et al. 2023."""
 
-    epochs: Count = 30
+    epochs: Count = 45
     width: Count = param(16, "channels of the first layer; later ones have up to eight times that")
     dense: int = param(0, "units of a dense layer before the output; the paper has 1000")
     dropout: Share = param(0.1, "before the output")

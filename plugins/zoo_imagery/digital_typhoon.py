@@ -80,6 +80,12 @@ def _track(path: Path) -> pd.DataFrame:
     fixes = table["wind"].where(time.dt.hour % 6 == 0)
     wind = table["wind"].where((table["wind"] >= 35) & (fixes.ffill() != 0) & (fixes.bfill() != 0))
     return pd.DataFrame(
-        {"storm_id": path.stem, "time": zoo.to_seconds(time), "lat": table["lat"], "lon": table["lng"],
-         "wind_kt": wind, "pressure_hpa": table["pressure"].where(table["pressure"] > 0)}
-    )  # fmt: skip
+        {
+            "storm_id": path.stem,
+            "time": zoo.to_seconds(time),
+            "lat": table["lat"],
+            "lon": table["lng"],
+            "wind_kt": wind,
+            "pressure_hpa": table["pressure"].where(table["pressure"] > 0),
+        }
+    )

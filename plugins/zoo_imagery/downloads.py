@@ -1,4 +1,4 @@
-"""HURSAT-B1 is fetched. The other archives are behind terms or a login, so their steps are printed."""
+"""HURSAT-B1 is fetched. For archives behind terms or a login, the steps are printed."""
 
 from collections.abc import Sequence
 

@@ -76,7 +76,7 @@ def _cut(path: Path, target: zoo.Target) -> dict[str, Array]:
 
 def _kelvin(variable: Any) -> Array:
     """The fill value unpacks to -1 K, which regridding masks."""
-    zoo.netcdf.require_kelvin(variable.name, variable.attrs.get("units", b""))
+    zoo.netcdf.require_kelvin(variable.name, np.ravel(variable.attrs.get("units", ""))[0])
     scale, offset = (
         np.float32(np.ravel(variable.attrs.get(n, v))[0])
         for n, v in (("scale_factor", 1), ("add_offset", 0))

@@ -49,7 +49,7 @@ class Kochi:
             )
         if not any(row["picture"] for row in rows):
             raise zoo.ZooError(
-                f"{paths[0]}: these 8-bit pictures need each hour's calibration, CAL.dat, beside them"
+                f"{paths[0]}: these 8-bit pictures need each hour's calibration file, CAL.dat"
             )
         return zoo.Source(pd.DataFrame(rows))
 
@@ -62,7 +62,7 @@ def _content(path: Path) -> bytes:
 
 
 def _levels(path: Path) -> Array:
-    """A table's entries are lines that end in a count and its temperature, under a channel's name."""
+    """Entries are lines that end in a count and its temperature, under a channel's name."""
     channel = "1"
     entries: dict[int, float] = {}
     for line in _content(path).decode("latin-1").splitlines():

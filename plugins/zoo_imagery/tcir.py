@@ -1,4 +1,4 @@
-"""TCIR. Its table is a pandas frame with pickled text, which is scanned here and never unpickled."""
+"""TCIR. Its table is a pandas frame with pickled text, which is scanned and never unpickled."""
 
 import functools
 import pickletools

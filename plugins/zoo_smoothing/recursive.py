@@ -20,7 +20,7 @@ Plan = list[tuple[Array, Array, Array]]
 
 class Linear(RecursiveParams):
     def fit(self, x: zoo.Sequences, y: Array, context: zoo.Context) -> None:
-        """Least squares through the recursion. A plain regression drifts when fed its own output."""
+        """Least squares through the recursion. A plain regression drifts on its own output."""
         from scipy.optimize import least_squares
 
         self.step = self.step_hours or context.cadence_hours

@@ -6,6 +6,8 @@ from typing import Any
 import zoo
 from zoo import Count, Positive, param
 
+FAVOUR_STRONG = "more weight for the strongest winds, which a plain fit underestimates"
+
 
 @dataclass
 class LightGbmParams:
@@ -14,6 +16,7 @@ class LightGbmParams:
     trees: Count = param(300, "boosting rounds")
     learning_rate: Positive = param(0.05, "shrinks each tree")
     leaves: Count = param(15, "in each tree")
+    favour_strong: zoo.NonNegative = param(0.0, FAVOUR_STRONG)
     options: dict[str, Any] = param({}, "any other LightGBM parameter")
 
 
@@ -32,6 +35,7 @@ class PerceptronParams(zoo.Training):
     batch_size: Count = 256
     hidden: list[Count] = param([64, 64], "units in each hidden layer")
     dropout: zoo.Share = param(0.1, "after each hidden layer")
+    favour_strong: zoo.NonNegative = param(0.0, FAVOUR_STRONG)
 
 
 @dataclass

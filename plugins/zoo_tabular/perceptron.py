@@ -4,6 +4,7 @@ from torch import Tensor, nn
 
 import zoo
 from zoo_tabular import PerceptronParams
+from zoo_tabular.simple import strength_weights
 
 
 class Shortcut(nn.Module):
@@ -18,6 +19,9 @@ class Shortcut(nn.Module):
 
 
 class Perceptron(PerceptronParams, zoo.TableNetwork):
+    def row_weights(self, y: zoo.Array) -> zoo.Array | None:
+        return strength_weights(y, self.favour_strong) if self.favour_strong else None
+
     def network(self, inputs: int, outputs: int) -> nn.Module:
         layers: list[nn.Module] = []
         width = inputs

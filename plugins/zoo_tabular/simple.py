@@ -32,6 +32,12 @@ class Column(ColumnParams):
         return np.array(x.columns[self.name], float)
 
 
+def strength_weights(y: Array, favour: float) -> Array:
+    """1 up to one standard deviation above the mean wind, then rising with its square."""
+    weights = 1 + favour * np.maximum((y - y.mean()) / (y.std() + 1e-6) - 1, 0) ** 2
+    return np.asarray(weights / weights.mean())
+
+
 def numeric_names(x: zoo.Features) -> list[str]:
     """The columns that a model can learn from."""
     if x.pictures is not None:

@@ -10,7 +10,7 @@ import numpy as np
 import zoo
 from zoo import Array
 from zoo_tabular import LightGbmParams
-from zoo_tabular.simple import numeric_names
+from zoo_tabular.simple import numeric_names, strength_weights
 
 # On macOS, LightGBM's OpenMP threads can crash a process that has also loaded torch's.
 THREADS = 1 if sys.platform == "darwin" else 0
@@ -36,10 +36,11 @@ class LightGbm(LightGbmParams):
         if context.classes:
             settings |= {"objective": "multiclass", "num_class": context.classes}
         settings |= {"learning_rate": self.learning_rate} | self.options
+        rows = lightgbm.Dataset(
+            x.matrix(self.names), y, weight=strength_weights(y, self.favour_strong)
+        )
         try:
-            booster = lightgbm.train(
-                settings, lightgbm.Dataset(x.matrix(self.names), y), self.trees
-            )
+            booster = lightgbm.train(settings, rows, self.trees)
         except lightgbm.basic.LightGBMError as error:
             raise zoo.ZooError(f"LightGBM: {error}") from error
         self.text = booster.model_to_string()

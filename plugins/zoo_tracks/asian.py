@@ -50,7 +50,7 @@ class Cma:
         return zoo.Source(table, "track", zoo.WindStandard("CMA", 2))
 
     def _table(self, path: Path) -> pd.DataFrame:
-        """Storms are named by season and serial number: CMA201602. Secondary centres add a suffix."""
+        """Named by season and serial number, as CMA201602. A secondary centre adds a suffix."""
         rows = []
         with parsing(path, "CMA record") as cursor:
             for (cursor.line, header), records in storms(

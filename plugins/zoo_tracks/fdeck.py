@@ -24,14 +24,14 @@ class FDeck:
         )
 
     def read(self, paths: Sequence[Path]) -> list[zoo.Source]:
-        """ADT's fixes are observations that a strategy can take; the others are only to score."""
+        """Dvorak fixes are observations that a strategy can take; the others are only to score."""
         sources = []
         for technique, fixes in pd.concat(map(self._table, paths)).groupby("technique"):
             column = f"{technique}_wind_kt"
             fixes = fixes.rename(columns={"wind_kt": column}).drop_duplicates(
                 ["storm_id", "time"], keep="last"
             )
-            if technique == "adt":
+            if fixes["scene"].notna().any() or technique == "adt":
                 table = fixes.rename(columns={"pressure_hpa": "mslp_hpa"}).drop(columns="technique")
                 sources.append(zoo.Source(table, references={column: ONE_MINUTE}, min_wind_kt=30))
             else:

@@ -47,7 +47,7 @@ class Ibtracs(IbtracsParams):
         atcf = table["usa_atcf_id"].replace("", None).groupby(table["sid"]).transform("first")
         is_shared = table["sid"].groupby(atcf).transform("nunique") > 1
         track = table[["time", "lat", "name"]].assign(
-            storm_id=atcf.mask(is_shared).fillna(table["sid"]).astype(str),
+            storm_id=np.where(is_shared | atcf.isna(), table["sid"], atcf),
             alias=table["sid"],
             lon=zoo.geography.wrap(table["lon"]),
             wind_kt=wind,

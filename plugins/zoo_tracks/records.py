@@ -74,7 +74,7 @@ def track_table(
     names = ["line", "storm_id", "time", "lat", "lon", "wind_kt", "pressure_hpa", *extra]
     table = pd.DataFrame(rows, columns=names).set_index("line")
     stamp = table["time"].astype(np.int64)
-    day = pd.to_datetime(stamp // 10_000, format="%Y%m%d", errors="coerce")
+    day = pd.to_datetime((stamp // 10_000).astype(str), format="%Y%m%d", errors="coerce")
     hour, minute = stamp // 100 % 100, stamp % 100
     bad_time = day.isna() | (hour > 23) | (minute > 59) | (stamp < 10**11)
     zoo.tables.refuse_rows(path, bad_time, "has no valid date and time")

@@ -132,7 +132,8 @@ def test_a_broken_plugin_is_listed_and_the_others_work():
 
 def test_two_components_of_one_name_are_an_error_that_names_both():
     Path("twin.py").write_text(
-        "import zoo\n@zoo.hookimpl\ndef register_components(register):\n    register.estimator('dcnn', dict)"
+        "import zoo\n@zoo.hookimpl\ndef register_components(register):\n"
+        "    register.estimator('dcnn', dict)"
     )
     with pytest.raises(
         zoo.ZooError, match=r"'dcnn' and '.*twin.py' both register the estimator 'dcnn'"
@@ -141,16 +142,24 @@ def test_two_components_of_one_name_are_an_error_that_names_both():
 
 
 def test_browsing_imports_nothing_heavy():
-    script = "import sys, zoo, zoo.cli; zoo.check(); zoo.list_entries(); zoo.show('best'); print(*sys.modules)"
+    script = "import sys, zoo, zoo.cli; zoo.check(); zoo.list_entries(); zoo.show('best')"
+    script += "; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pandas", "torch", "mlflow"} & set(loaded)
 
 
 @pytest.mark.parametrize(
     "arguments",
-    ["show nothing", "run dcn --data simulated", "run dcnn --data nowhere/", "run dcnn", "estimate dcnn simulated",
-     "run dcnn --data simulated --set epochs", "check missing.yaml"],
-)  # fmt: skip
+    [
+        "show nothing",
+        "run dcn --data simulated",
+        "run dcnn --data nowhere/",
+        "run dcnn",
+        "estimate dcnn simulated",
+        "run dcnn --data simulated --set epochs",
+        "check missing.yaml",
+    ],
+)
 def test_a_user_s_mistake_exits_2_with_a_message(arguments):
     done = command(*arguments.split(), status=2)
     assert "error" in done.stderr.lower()

@@ -22,9 +22,12 @@ TOLERANCES = {
     "raw_t_pacific": 0.1,
 }
 ROWS = {
-    "A": "2012MAY19 211500  2.8 1002.0 +0.0  41.0  2.8 2.8 2.8  NO LIMIT  OFF  OFF   -4.96 -22.41  CRVBND   N/A    32.19   77.71  FCST",
-    "B": "2012MAY19 211500  2.8 1002.0  41.0  2.8 2.8 2.8  MW ON  ON  OFF  -4.96 -22.41  EYE  -99 IR  -0.0  32.19  77.71  SPRL  GOES13 37.6",
-    "C": "2012MAY19 211500  2.8 1002  41  2.8 2.8 2.8  0.5T/hour ON FLG OFF OFF -4.96 nan  EYE/L  36 IR  N/A  32.19 77.71 ARCHER HIM-8 9.1 ETadj CI=3.0",
+    "A": "2012MAY19 211500  2.8 1002.0 +0.0  41.0  2.8 2.8 2.8  NO LIMIT  OFF  OFF "
+    "  -4.96 -22.41  CRVBND   N/A    32.19   77.71  FCST",
+    "B": "2012MAY19 211500  2.8 1002.0  41.0  2.8 2.8 2.8  MW ON  ON  OFF"
+    "  -4.96 -22.41  EYE  -99 IR  -0.0  32.19  77.71  SPRL  GOES13 37.6",
+    "C": "2012MAY19 211500  2.8 1002  41  2.8 2.8 2.8  0.5T/hour ON FLG OFF OFF"
+    " -4.96 nan  EYE/L  36 IR  N/A  32.19 77.71 ARCHER HIM-8 9.1 ETadj CI=3.0",
 }
 
 
@@ -107,8 +110,17 @@ def test_rules_8_and_9_by_hand():
 
 
 def test_a_pinhole_eye_by_hand():
-    image = {"centre_temp_c": -60, "cloud_temp_c": -76, "cw_temp_c": -74, "symmetry_k": 2, "eye_fft": 1,
-             "cloud_fft": 2, "eye_std_k": 4, "eye_radius_km": np.nan, "spiral_7": 37}  # fmt: skip
+    image = {
+        "centre_temp_c": -60,
+        "cloud_temp_c": -76,
+        "cw_temp_c": -74,
+        "symmetry_k": 2,
+        "eye_fft": 1,
+        "cloud_fft": 2,
+        "eye_std_k": 4,
+        "eye_radius_km": np.nan,
+        "spiral_7": 37,
+    }
     scene = classify(image, Memory(5.0, UNIFORM, weakening=False))
     assert scene.eye == PINHOLE
     assert raw_t(image, scene, False, 5) == 7.0  # 6.5 + 0.011 * (76 - 25.5) - 0.03

@@ -1,4 +1,4 @@
-"""Every bundled component passes the checks that we offer to plugin authors, and the checks can fail."""
+"""Every bundled component passes the checks for plugin authors, and the checks can fail."""
 
 import numpy as np
 import pandas as pd

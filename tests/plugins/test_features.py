@@ -29,7 +29,7 @@ def test_history_by_hand(tmp_path):
         "history",
         data,
         {"v": [90, 30, 60]},
-        means_hours=[6 / np.log(2)],
+        means_hours=np.array([6 / np.log(2)]),
         lags_hours=[6],
         max_hours=[6],
     )

@@ -51,14 +51,28 @@ def gridded(name="Tb", units="K", lats=np.arange(10, 30, 0.05), lons=np.arange(1
     [
         lambda: gridded("irwin_cdr").to_netcdf(
             "wide.nc",
-            encoding={"irwin_cdr": {"dtype": "i2", "scale_factor": 0.01, "add_offset": 200, "_FillValue": -31999}},
+            encoding={
+                "irwin_cdr": {
+                    "dtype": "i2",
+                    "scale_factor": 0.01,
+                    "add_offset": 200,
+                    "_FillValue": -31999,
+                }
+            },
         ),
-        lambda: gridded("Tb").to_netcdf("wide.nc", encoding={"time": {"units": "days since 1970-01-01", "dtype": "f8"}}),
-        lambda: gridded("ch13").isel(lat=slice(None, None, -1)).transpose("lon", "time", "lat")
-        .rename(lat="latitude", lon="longitude").to_netcdf("wide.nc", format="NETCDF3_CLASSIC"),
+        lambda: gridded("Tb").to_netcdf(
+            "wide.nc", encoding={"time": {"units": "days since 1970-01-01", "dtype": "f8"}}
+        ),
+        lambda: (
+            gridded("ch13")
+            .isel(lat=slice(None, None, -1))
+            .transpose("lon", "time", "lat")
+            .rename(lat="latitude", lon="longitude")
+            .to_netcdf("wide.nc", format="NETCDF3_CLASSIC")
+        ),
     ],
     ids=["gridsat", "mergir", "any-cf"],
-)  # fmt: skip
+)
 def test_wide_netcdf_is_cut_along_the_track(save):
     save()
     check_reader("cf-netcdf", [Path("wide.nc")])
@@ -273,4 +287,8 @@ def test_nepartak_s_eye_is_at_the_centre_of_its_himawari_crop(shared):
         pd.Timestamp("2016-07-06 08:02:30"),
     ]
     assert np.hypot(*eye_offset_km(data)) < 15
-    assert np.nanmax(data.frames.kelvin(margin=115)) == pytest.approx(286.8, abs=3)
+    # On the file's own 2 km pixels, the eye has the warmest pixel that satpy reports.
+    fine = zoo.load_data(
+        file, track=shared / "samples/tracks/jma/bst_all.txt", grid=zoo.Grid(400, 1.5)
+    )
+    assert np.nanmax(fine.frames.kelvin(margin=170)) == pytest.approx(286.8, abs=1.5)

@@ -21,7 +21,8 @@ def browser():
         pytest.skip("chromium and chromedriver are not installed")
     options = webdriver.ChromeOptions()
     options.binary_location = program
-    flags = "--headless --disable-gpu --disable-quic --disable-background-networking --disable-component-update"
+    flags = "--headless --disable-gpu --disable-quic --disable-background-networking"
+    flags += " --disable-component-update"
     for flag in flags.split() + ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
         options.add_argument(flag)
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")

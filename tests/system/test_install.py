@@ -80,7 +80,7 @@ def test_every_kind_of_new_plugin_installs_and_passes_its_test(shell):
 
 @pytest.mark.parametrize("page", ["strategies", "plugins", "history", "data"])
 def test_the_manual_s_examples_run(shell, page):
-    """Blocks marked `sh` or `python` are run in order, and one with a title is saved as that file."""
+    """Blocks marked `sh` or `python` are run in order; one with a title is saved as that file."""
     blocks = re.findall(
         r"(?ms)^```(\w+)(?: title=(\S+))?\n(.*?)^```", (ROOT / f"docs/{page}.md").read_text()
     )

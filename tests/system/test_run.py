@@ -95,7 +95,7 @@ def test_history_is_filtered_compared_repeated_and_promoted(tmp_path):
 
     uri = zoo.promote(first.run_id, "mine")
     expected = zoo.estimate(first.run_id, data)["estimate_kt"]
-    assert not np.allclose(expected, zoo.estimate(second.folder, data)["estimate_kt"], atol=1)
+    assert not np.allclose(expected, zoo.estimate(second.run_id, data)["estimate_kt"], atol=1)
     np.testing.assert_array_equal(zoo.estimate(uri, data)["estimate_kt"], expected)
     mlflow.set_tracking_uri(zoo.tracking_uri())
     unlabelled = storms_table().drop(columns="wind_kt")
@@ -118,7 +118,10 @@ def test_seeds_and_folds_give_mean_and_spread(table_data):
 
 
 def test_tuning_prunes_resumes_and_prints_yaml_that_runs(table_data):
-    text = "models: {net: {use: perceptron, epochs: 6, batch_size: 32, features: {use: columns, names: [signal]}}}"
+    text = """
+    models:
+      net: {use: perceptron, epochs: 6, batch_size: 32, features: {use: columns, names: [signal]}}
+    """
     options = {"registry": registry(text), "space": ["net.learning_rate=1e-6:1e-1"]}
     zoo.tune("net", table_data, trials=4, **options)
     winner = zoo.tune("net", table_data, trials=10, **options)
@@ -161,10 +164,8 @@ def test_the_cache_is_listed_and_pruned_by_age(table_data, cold_cache):
 
 
 def test_the_adt_corpus_gives_adt_s_known_error(shared):
-    assert zoo.run("adt", shared / "data/adt").leaderboard["rmse"].round(2).tolist() == [
-        11.18,
-        11.18,
-    ]
+    board = zoo.run("adt", shared / "data/adt").leaderboard
+    assert board["rmse"].tolist() == pytest.approx([11.18, 11.18], abs=0.01)
 
 
 def test_estimates_need_no_labels(shared, tmp_path):

@@ -19,12 +19,13 @@ from helpers import MODELS, ZOO, command, free_port, kill_tree, registry, servin
 SLOW = """
 import time
 from dataclasses import dataclass
-import torch, zoo
+from torch import nn
+import zoo
 
 @dataclass
 class Slow(zoo.TableNetwork):
     def network(self, inputs, outputs):
-        return torch.nn.Sequential(torch.nn.Linear(inputs, 9), torch.nn.Dropout(), torch.nn.Linear(9, outputs))
+        return nn.Sequential(nn.Linear(inputs, 9), nn.Dropout(), nn.Linear(9, outputs))
 
     def criterion(self, outputs, targets):
         time.sleep(0.15)
@@ -40,7 +41,8 @@ def register_components(register):
 def slow():
     Path("slow.py").write_text(SLOW)
     return registry(
-        "plugins: [slow.py]\nmodels: {net: {use: slow, epochs: 4, features: {use: columns, names: [signal]}}}"
+        "plugins: [slow.py]\n"
+        "models: {net: {use: slow, epochs: 4, features: {use: columns, names: [signal]}}}"
     )
 
 
@@ -119,8 +121,9 @@ def test_no_run_stays_running():
     script = """
 import os, time
 from zoo.tracking import recorder, store
-with store.client() as opened, recorder._run(opened, store.STRATEGIES, "abandoned", {}, time.time()):
-    os.kill(os.getpid(), 9)
+with store.client() as opened:
+    with recorder._run(opened, store.STRATEGIES, "abandoned", {}, time.time()):
+        os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -9
     assert zoo.runs("abandoned")["status"].tolist() == ["killed"]
@@ -130,8 +133,8 @@ def test_a_real_server_works_and_its_loss_costs_no_model(table_data, tmp_path, c
     registry()
     port = free_port()
     uri = {"MLFLOW_TRACKING_URI": f"http://someone:hunter2@127.0.0.1:{port}"}
-    server = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port), "--workers", "1",
-              "--backend-store-uri", "sqlite:///served.db"]  # fmt: skip
+    server = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port),
+              "--workers", "1", "--backend-store-uri", "sqlite:///served.db"]  # fmt: skip
     quiet = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     with serving(server, port, env=os.environ | quiet) as process:
         first = command("run", "ridge", "--data", table_data, "--out", "out", "--json", **uri)
@@ -142,7 +145,8 @@ def test_a_real_server_works_and_its_loss_costs_no_model(table_data, tmp_path, c
         np.testing.assert_array_equal(
             pd.read_csv("served.csv")["estimate_kt"], estimates("out/ridge")
         )
-        load = f"import mlflow; print(len(mlflow.pyfunc.load_model('{model}').predict('{table_data}')))"
+        load = f"import mlflow; model = mlflow.pyfunc.load_model('{model}')"
+        load += f"; print(len(model.predict('{table_data}')))"
         assert (
             subprocess.check_output(
                 [sys.executable, "-c", load], env=os.environ | uri | quiet

@@ -9,8 +9,20 @@ import click
 import zoo
 from zoo.cli import shared
 
-AT_TERMINAL = ["storm_id", "time", "estimate_kt", "low_kt", "high_kt", "category", "best_track_kt",
-               "ci", "final_t", "raw_t", "scene", "mslp_hpa"]  # fmt: skip
+AT_TERMINAL = [
+    "storm_id",
+    "time",
+    "estimate_kt",
+    "low_kt",
+    "high_kt",
+    "category",
+    "best_track_kt",
+    "ci",
+    "final_t",
+    "raw_t",
+    "scene",
+    "mslp_hpa",
+]
 
 
 @click.command()
@@ -50,9 +62,7 @@ def estimate(
         if form:
             raise zoo.ZooError("netCDF is binary: name a file with -o")
         minutes = table["averaging_minutes"].iloc[0]
-        click.echo(
-            f"Knots, {f'{minutes}-minute' if minutes else 'unstated'} averaging. Research guidance only."
-        )
+        click.echo(f"Knots ({zoo.WindStandard('', minutes)}). Research guidance, not a warning.")
         note = table["reason"].where(table["reason"] != "", table["warning"])
         shared.print_rows(table[[name for name in AT_TERMINAL if name in table]].assign(note=note))
         return
@@ -64,10 +74,24 @@ def estimate(
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @click.option("--track", multiple=True, required=True, metavar="FILE", help="The best track.")
-@click.option("--tolerance", "tolerance_minutes", type=click.FloatRange(0), default=90, show_default=True,
-              metavar="MINUTES", help="How far a fix may be from a case.")  # fmt: skip
-@click.option("--near-aircraft", "aircraft_hours", is_flag=False, flag_value=3.0, type=click.FloatRange(0),
-              metavar="[HOURS]", help="Keep only cases this near an aircraft fix (3 hours).")  # fmt: skip
+@click.option(
+    "--tolerance",
+    "tolerance_minutes",
+    type=click.FloatRange(0),
+    default=90,
+    show_default=True,
+    metavar="MINUTES",
+    help="How far a fix may be from a case.",
+)
+@click.option(
+    "--near-aircraft",
+    "aircraft_hours",
+    is_flag=False,
+    flag_value=3.0,
+    type=click.FloatRange(0),
+    metavar="[HOURS]",
+    help="Keep only cases this near an aircraft fix (3 hours).",
+)
 @click.option("--technique", "techniques", multiple=True, help="Score only these.")
 @shared.agency
 @shared.convert

@@ -102,7 +102,11 @@ def _measures(engine: Engine, root: Step, rows: Array, most: int | None = None) 
 
 def _picture_summary(frames: Frames) -> dict[str, Array]:
     rows, columns = (3 * index for index in np.nonzero(frames.grid.radius[::3, ::3] < 250))
-    ways: dict[str, Any] = {"coldest pixel": np.nanmin, "mean temperature": np.nanmean, "warmest pixel": np.nanmax}
+    ways: dict[str, Any] = {
+        "coldest pixel": np.nanmin,
+        "mean temperature": np.nanmean,
+        "warmest pixel": np.nanmax,
+    }
     batches = (batch.at(rows, columns) for batch in frames.batches())
     summaries = [[way(kelvin, axis=1) for way in ways.values()] for kelvin in batches]
     return dict(zip(ways, np.hstack(summaries), strict=True))

@@ -30,7 +30,7 @@ def core_code() -> str:
 
 @functools.cache
 def plugin_code(cls: type) -> str:
-    """Of the packages or files that define a class and its parents; in a notebook, of its methods."""
+    """Of the packages that define a class and its parents; in a notebook, of its methods."""
     parts: list[object] = []
     for base in cls.__mro__:
         package = base.__module__.partition(".")[0]

@@ -23,7 +23,7 @@ def read_files(
     options: Mapping[str, Any] | None = None,
     dropped: Counter[str] | None = None,
 ) -> list[Source]:
-    """Read files and folders. Unknown files in a folder are counted; one that was named is refused."""
+    """Read files and folders. Unknown files in a folder are counted; a named one is refused."""
     paths = list(paths)
     readers = _readers(catalogue, options or {}) if paths else {}
     claimed: dict[str, list[Path]] = {}

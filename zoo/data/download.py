@@ -1,4 +1,4 @@
-"""Fetches public data. A download plugin says which files; this retries and never leaves half of one."""
+"""Fetches public data. A plugin says which files; this retries, and never leaves half of one."""
 
 import inspect
 import logging
@@ -40,14 +40,12 @@ class Download:
     def fetch(self, path: str, target: Path) -> None:
         def save(response: requests.Response) -> None:
             size = int(response.headers.get("content-length", 0))
-            with atomic(target) as draft:
-                with draft.open("wb") as file, progress(size, target.name, "B") as bar:
-                    for chunk in response.iter_content(2**16):
-                        if not file.tell() and re.match(rb"(?i)\s*<(!doctype html|html)", chunk):
-                            raise ZooError(
-                                f"{response.url} gave a web page, not data: it may need a login"
-                            )
-                        bar.update(file.write(chunk))
+            bar = progress(size, target.name, "B")
+            with bar, atomic(target) as draft, draft.open("wb") as file:
+                for chunk in response.iter_content(2**16):
+                    if not file.tell() and re.match(rb"(?i)\s*<(!doctype html|html)", chunk):
+                        raise ZooError(f"{path} came as a web page, not data: it may need a login")
+                    bar.update(file.write(chunk))
 
         self._get(path, save)
 

@@ -187,8 +187,9 @@ def _decode(
     except OSError as error:
         return None, 0, f"unreadable picture: {error.strerror or 'it cannot be decoded'}"
     frame = np.zeros((len(channels), target.grid.pixels, target.grid.pixels), np.uint16)
-    for name, kelvin in layers.items():  # OpenCV rounds, and turns NaN into 0
-        cv2.multiply(kelvin, STEPS_PER_KELVIN, frame[channels.index(name)], dtype=cv2.CV_16U)
+    for name, kelvin in layers.items():
+        known = cv2.patchNaNs(np.require(kelvin, np.float32, "CW"), 0)
+        cv2.multiply(known, STEPS_PER_KELVIN, frame[channels.index(name)], dtype=cv2.CV_16U)
     return frame, _checksum(frame), ""
 
 

@@ -17,6 +17,7 @@ from zoo.data.frames import Frames, prepare
 from zoo.data.geography import basin_of, wrap
 from zoo.data.grid import OUTSIDE, Grid
 from zoo.data.observations import observe
+from zoo.data.tables import text_column
 from zoo.data.wind import WindStandard, for_comparison
 from zoo.errors import ZooError, unknown
 from zoo.plugins import Catalogue
@@ -113,7 +114,7 @@ def _tidy(table: pd.DataFrame) -> pd.DataFrame:
         time=table["time"].astype("datetime64[s]"),
         lat=position["lat"],
         lon=wrap(position["lon"]),
-        reason=table.reindex(columns=["reason"])["reason"].fillna("").astype(str),
+        reason=text_column(table, "reason"),
     )
     return table.sort_values(["storm_id", "time"], kind="stable", ignore_index=True)
 

@@ -24,7 +24,9 @@ def describe_data(data: Dataset, contact_sheet: str | Path | None = None) -> dic
         "rows": len(table),
         "frames": len(data.usable_rows()) if data.frames else 0,
         "labelled": len(labelled),
-        "period": f"{table['time'].min():%Y-%m-%d %H:%M} to {table['time'].max():%Y-%m-%d %H:%M} UTC",
+        "period": " to ".join(
+            f"{end:%Y-%m-%d %H:%M}Z" for end in table["time"].agg(["min", "max"])
+        ),
         "cadence_hours": round(data.cadence_hours, 2)
         if len(table) > data.storm.max() + 1
         else None,

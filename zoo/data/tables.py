@@ -51,7 +51,8 @@ def read_table(
     text = read_text(path)
     if not (header := find_header(text, required)):
         raise ZooError(
-            f"{path}: no header with the columns {listed(required)} in its first {TITLE_LINES} lines"
+            f"{path}: no header with the columns {listed(required)} in its first"
+            f" {TITLE_LINES} lines"
         )
     line, separator, names = header
     if twice := {name for name in names if name and names.count(name) > 1}:
@@ -99,6 +100,12 @@ def read_observations(path: Path, numbers: list[str] | None = None) -> pd.DataFr
     if table.empty:
         raise ZooError(f"{path} has no rows")
     return table
+
+
+def text_column(table: pd.DataFrame, name: str) -> pd.Series:
+    """A column as text, with '' where it is missing or absent."""
+    values = table.reindex(columns=[name])[name]
+    return values.astype(object).where(values.notna(), "").astype(str)
 
 
 def refuse_rows(path: Path, bad: pd.Series, fault: str) -> None:

@@ -33,7 +33,9 @@ class Timeline:
         after = np.minimum(self.window_start(hours), self.rows - 1)
         candidates = np.stack([after, after - 1])
         wanted = self._clock - round(hours * 3600)
-        miss = np.where(candidates >= self.first, np.abs(self._clock[candidates] - wanted), np.inf)
+        miss = np.where(
+            candidates >= self.first, np.abs(self._clock[candidates.clip(0)] - wanted), np.inf
+        )
         best = miss.argmin(axis=0), self.rows
         return np.where(miss[best] <= round(tolerance * 3600), candidates[best], -1)
 

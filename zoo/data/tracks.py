@@ -9,6 +9,7 @@ import pandas as pd
 from zoo.data.dataset import Source, hours_of
 from zoo.data.geography import distance_km, wrap
 from zoo.data.grid import Array
+from zoo.data.tables import text_column
 from zoo.data.wind import WindStandard, common_standard, convert
 
 MATCH_KM = 150
@@ -170,7 +171,7 @@ def attach(table: pd.DataFrame, tracks: Tracks) -> tuple[pd.DataFrame, list[str]
     """
     wanted = ["lat", "lon", *LABELS]
     numbers = table.reindex(columns=wanted).to_numpy(float, copy=True)
-    origin = table.reindex(columns=["centre"])["centre"].fillna("").to_numpy(object, copy=True)
+    origin = text_column(table, "centre").to_numpy(object, copy=True)
     ids, hours = table["storm_id"].to_numpy(object, copy=True), hours_of(table["time"])
     aliases, unmatched = table.reindex(columns=["alias"])["alias"], []
     for own, rows in table.groupby("storm_id").indices.items():

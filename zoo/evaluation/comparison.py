@@ -17,7 +17,7 @@ FEWEST_STORMS = 5  # below this, resampling storms says too little to call a dif
 
 @dataclass(frozen=True)
 class Comparison:
-    """`cases` has `storm_id` and `best_track_kt`; `estimates` has a column a technique, best first."""
+    """`cases` has `storm_id` and `best_track_kt`; `estimates` has the techniques, best first."""
 
     cases: pd.DataFrame
     estimates: pd.DataFrame

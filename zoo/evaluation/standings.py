@@ -87,7 +87,8 @@ class Standings:
         )
         if comparison.storms < FEWEST_STORMS:
             return [
-                f"{best} has the lowest RMSE, but {comparison.storms} storms are too few to call any difference real."
+                f"{best} has the lowest RMSE, but {comparison.storms} storms are too few"
+                " to call any difference real."
             ]
         own = pairs[pairs["better"] == best]
         said = []

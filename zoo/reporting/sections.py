@@ -37,8 +37,21 @@ class Section:
 
 
 def sections(standings: Standings) -> Iterator[Section]:
-    parts = (_leaderboard, _differences, _chains, _curves, _classifiers, _scatter, _bias, _breakdowns,
-             _intervals, _importance, _maps, _storms, _worst)  # fmt: skip
+    parts = (
+        _leaderboard,
+        _differences,
+        _chains,
+        _curves,
+        _classifiers,
+        _scatter,
+        _bias,
+        _breakdowns,
+        _intervals,
+        _importance,
+        _maps,
+        _storms,
+        _worst,
+    )
     for part in parts:
         section = part(standings)
         if section.tables or section.figures or section.listings:
@@ -137,11 +150,12 @@ def _classifiers(standings: Standings) -> Section:
     found = {
         c["key"]: c for result in standings.results.values() for c in result.metrics["classifiers"]
     }
-    tables = []
+    tables, names = [], [each["name"] for each in found.values()]
     for key, each in found.items():
         skill = pd.DataFrame(each["classes"]).assign(accuracy=each["accuracy"])
         confusion = pd.DataFrame(each["confusion"]).add_prefix("true ")
-        tables.append(Table(f"{each['name']} {key[:4]}", pd.concat([skill, confusion], axis=1)))
+        name = each["name"] + (f" {key[:4]}" if names.count(each["name"]) > 1 else "")
+        tables.append(Table(name, pd.concat([skill, confusion], axis=1)))
     text = ["Each row is a class that the classifier chose; the counts are by true category."]
     return Section("Classifiers", text, tables)
 
@@ -194,8 +208,8 @@ def _breakdowns(standings: Standings) -> Section:
         tables.append(Table(f"by {name}", content, shown.reset_index(), folded=name != "category"))
     text = [
         "RMSE, with bias in brackets; headings give the number of cases. Trend is the best track's"
-        " change over the past 24 hours: weakening by 10 kt or more, intensifying by 10, and rapidly"
-        " by 30. A storm is mature from first to last being within 5 kt of its peak."
+        " change over the past 24 hours: weakening by 10 kt or more, intensifying by 10, and"
+        " rapidly by 30. A storm is mature from first to last being within 5 kt of its peak."
     ]
     return Section("Breakdowns", text, tables)
 

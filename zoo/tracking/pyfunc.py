@@ -17,7 +17,7 @@ class Estimates:
     model: Model
 
     def predict(self, data: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
-        """`data` is what `zoo.estimate` takes, a table of observations, or one with a `path` column."""
+        """Takes what `zoo.estimate` does, a table of observations, or a table of `path`s."""
         if not isinstance(data, pd.DataFrame):
             return estimate(self.model, data)
         if "path" in data:

@@ -45,17 +45,20 @@ class Network(Training):
     def targets(self, x: Features, y: Array) -> Array:
         return y.astype(np.int64) if self.classes else ((y - self.zero) / self.unit).astype("f4")
 
+    def row_weights(self, y: Array) -> Array | None:
+        """How much each row counts in the loss, if not equally."""
+        return None
+
     def criterion(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        """The loss of each row."""
         if self.classes:
-            return F.cross_entropy(outputs, targets)
+            return F.cross_entropy(outputs, targets, reduction="none")
         if self.loss == "mse":
-            return F.mse_loss(outputs[..., 0], targets)
-        loss = F.smooth_l1_loss(outputs[..., 0], targets, beta=15 / self.unit)
-        if (
-            self.loss == "gaussian"
-        ):  # the spread learns the error, without reweighting the mean's rows
-            error, spread = (outputs[..., 0].detach() - targets), self._spread(outputs)
-            loss = loss + 0.1 * (spread.log() + (error / spread).square() / 2).mean()
+            return F.mse_loss(outputs[:, 0], targets, reduction="none")
+        loss = F.smooth_l1_loss(outputs[:, 0], targets, beta=15 / self.unit, reduction="none")
+        if self.loss == "gaussian":  # detached, so that the spread does not reweight the mean
+            error, spread = outputs[:, 0].detach() - targets, self._spread(outputs)
+            loss = loss + 0.1 * (spread.log() + (error / spread).square() / 2)
         return loss
 
     def decode(self, outputs: Tensor) -> Array | pd.DataFrame:
@@ -98,7 +101,9 @@ class Network(Training):
             targets = torch.from_numpy(self.targets(x, y)).to(trainer.device)
             weak = y == 0 if self.classes else y < (self.balance_below_kt or 0)
             plentiful = torch.from_numpy(weak) if self.balance_below_kt else None
-            return Examples(self.inputs(x, trainer.device), targets, plentiful)
+            counts = self.row_weights(y)
+            weights = None if counts is None else torch.tensor(counts).float().to(trainer.device)
+            return Examples(self.inputs(x, trainer.device), targets, plentiful, weights)
 
         torch.manual_seed(trainer.context.seed + self.seed)
         network, validation = (

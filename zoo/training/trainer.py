@@ -38,6 +38,7 @@ class Examples:
     inputs: Inputs
     targets: Tensor
     plentiful: Tensor | None = None  # rows to down-sample
+    weights: Tensor | None = None
 
 
 @dataclass
@@ -97,13 +98,17 @@ class Trainer:
             inputs = examples.inputs.batch(rows, random)
             with autocast():
                 outputs = network(inputs)
-            loss = self.loss(outputs.float(), examples.targets[rows])
+            loss = self._loss(outputs, examples, rows)
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
             losses.append(loss.detach())
             bar.update()
         return float(torch.stack(losses).mean())
+
+    def _loss(self, outputs: Tensor, examples: Examples, rows: Tensor | slice) -> Tensor:
+        losses = self.loss(outputs.float(), examples.targets[rows])
+        return (losses if examples.weights is None else losses * examples.weights[rows]).mean()
 
     def _batches(self, examples: Examples, epoch: int) -> list[Tensor]:
         """Shuffled rows. Batches are of one size, which spares recompiling and batch norm."""
@@ -132,7 +137,7 @@ class Trainer:
         network.eval()
         with self._autocast()():
             outputs = run_in_batches(network, examples.inputs, self.settings, self.device)
-        return float(self.loss(outputs.float(), examples.targets))
+        return float(self._loss(outputs, examples, slice(None)))
 
     def _refuse_divergence(self, values: dict[str, float], epoch: int) -> None:
         if not all(map(math.isfinite, values.values())):

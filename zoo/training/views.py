@@ -42,7 +42,7 @@ class Views:
         return len(self.images)
 
     def batch(self, rows: Tensor, random: torch.Generator | None, turn: float = 0) -> Tensor:
-        """Views of `rows`, augmented if `random` is given, and otherwise turned by `turn` radians."""
+        """Views of `rows`, augmented if `random` is given, or else turned by `turn` radians."""
         count, settings, device = len(rows), self.settings, self.device
         angle, shift = torch.full((count,), turn, device=device), None
         flipped, noise = self.mirrored[rows], None

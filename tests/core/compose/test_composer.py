@@ -78,8 +78,8 @@ def test_the_strategies_of_tong_need_eight_networks():
 
 def test_each_key_is_fitted_once_within_and_across_runs(table_data, cold_cache):
     text = (
-        MODELS
-        + "  twin: {use: ridge}\nstrategies: {f: {fuse: [ridge, twin], with: mean}, s: {smooth: f, with: linear}}"
+        MODELS + "  twin: {use: ridge}\n"
+        "strategies: {f: {fuse: [ridge, twin], with: mean}, s: {smooth: f, with: linear}}"
     )
     assert fitted("f", table_data, text) == ["ridge"]
     assert fitted("f", table_data, text) == []

@@ -114,8 +114,8 @@ def test_rule_3_a_stage_that_learns_from_validation_storms_is_held_out_there(tmp
 
 def test_rule_3_test_labels_change_no_estimate(tmp_path):
     text = (
-        MODELS
-        + "strategies: {s: {smooth: {route: {by: ridge, at_kt: [64]}, experts: ridge}, with: linear}}"
+        MODELS + "strategies:\n  r: {route: {by: ridge, at_kt: [64]}, experts: ridge}\n"
+        "  s: {smooth: r, with: linear}"
     )
     table, keys, outputs = storms_table(), [], []
     for name, labels in (

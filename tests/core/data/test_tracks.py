@@ -96,8 +96,8 @@ def test_categories_follow_the_wind_standard():
 
 def test_basins_and_land():
     places = pd.DataFrame(
-        [(20, -95, "AL", 0), (14, -95, "EP", 0), (12, -82, "AL", 0), (20, 170, "WP", 0), (15, 88, "IO", 0),
-         (-25, 135, "SH", 1), (38, -98, "AL", 1), (np.nan, np.nan, "", 0)]
+        [(20, -95, "AL", 0), (14, -95, "EP", 0), (12, -82, "AL", 0), (20, 170, "WP", 0),
+         (15, 88, "IO", 0), (-25, 135, "SH", 1), (38, -98, "AL", 1), (np.nan, np.nan, "", 0)]
     )  # fmt: skip
     lat, lon = places[0].to_numpy(), places[1].to_numpy()
     assert basin_of(lat, lon).tolist() == places[2].tolist()

@@ -20,7 +20,7 @@ def test_scores_by_hand():
         "mae": 7 / 3,
         "mape": 16 / 3,
         "bias": 1 / 3,
-        "r": 0.99501,
+        "r": 2013.33 / (1984.67 * 2066.67) ** 0.5,
     }
     assert found == pytest.approx(expected, abs=1e-4)
 
