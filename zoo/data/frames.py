@@ -188,7 +188,7 @@ def _decode(
         return None, 0, f"unreadable picture: {error.strerror or 'it cannot be decoded'}"
     frame = np.zeros((len(channels), target.grid.pixels, target.grid.pixels), np.uint16)
     for name, kelvin in layers.items():
-        known = cv2.patchNaNs(np.require(kelvin, np.float32, "CW"), 0)
+        known = cv2.patchNaNs(np.require(kelvin, np.float32, ["C", "W"]), 0)
         cv2.multiply(known, STEPS_PER_KELVIN, frame[channels.index(name)], dtype=cv2.CV_16U)
     return frame, _checksum(frame), ""
 

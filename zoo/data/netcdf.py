@@ -64,7 +64,7 @@ def times(variable: Any, where: Any = ...) -> Array:
     import netCDF4
 
     try:
-        origin, next_unit = (netCDF4.num2date(count, variable.units) for count in (0, 1))
+        origin, next_unit = np.asarray(netCDF4.num2date([0, 1], variable.units))
     except (AttributeError, ValueError) as error:
         raise ZooError(f"the variable '{variable.name}' has no CF time units") from error
     # Counted from 1970, since some origins lie in another calendar.
