@@ -10,8 +10,8 @@ import pandas as pd
 from common import fresh_home, heading, row
 
 import zoo
-from zoo.data.frames import prepare
 from zoo.data.geography import offsets_km
+from zoo.data.preparation import prepare
 from zoo.data.splits import assign_splits
 
 folder, source = Path(sys.argv[1]), sys.argv[2]

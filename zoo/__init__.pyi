@@ -18,13 +18,13 @@ from .data.dataset import Source as Source
 from .data.download import Download as Download
 from .data.download import download as download
 from .data.frames import Frames as Frames
-from .data.frames import Picture as Picture
 from .data.grid import Array as Array
 from .data.grid import Grid as Grid
 from .data.grid import Target as Target
 from .data.grid import Unusable as Unusable
 from .data.images import Images as Images
 from .data.load import load_data as load_data
+from .data.preparation import Picture as Picture
 from .data.summary import describe_data as describe_data
 from .data.timeline import Timeline as Timeline
 from .data.times import to_seconds as to_seconds

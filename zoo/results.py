@@ -10,7 +10,6 @@ import pandas as pd
 
 from zoo.compose.composer import Composer
 from zoo.compose.domain import observe_domain
-from zoo.compose.identity import core_code, library_versions
 from zoo.compose.saved import Model
 from zoo.compose.steps import Step
 from zoo.data.dataset import SPLITS, Dataset
@@ -22,6 +21,7 @@ from zoo.evaluation.comparison import Comparison
 from zoo.evaluation.diagnostics import classifier_scores, permutation_importance
 from zoo.evaluation.metrics import interval_scores
 from zoo.files import read_json, write_json
+from zoo.identity import core_code, library_versions
 from zoo.interfaces import ESTIMATE
 from zoo.output_folder import replacing
 from zoo.registry.nodes import Node

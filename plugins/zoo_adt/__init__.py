@@ -42,6 +42,6 @@ def register_components(register: zoo.Register) -> None:
     register.features("dvorak-measurements", "zoo_adt.sources:Measurements", MeasurementsParams)
     register.features("dvorak", "zoo_adt.sources:Dvorak", DvorakParams)
     register.features("eye", "zoo_adt.centre:Eye", EyeParams)
-    register.estimator("adt", "zoo_adt.sources:Adt", AdtParams)
+    register.estimator("adt", "zoo_adt.intensity:Adt", AdtParams)
     register.reader("adt-listing", "zoo_adt.listing:Listing")
     register.centre_finder("spiral-and-ring", "zoo_adt.centre:SpiralAndRing")

@@ -1,4 +1,4 @@
-"""The Dvorak analysis as feature sources, and the estimator that reads a wind off its CI."""
+"""The Dvorak analysis as feature sources."""
 
 import functools
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import pandas as pd
 
 import zoo
 from zoo import Array
-from zoo_adt import AdtParams, DvorakParams, MeasurementsParams, picture
+from zoo_adt import DvorakParams, MeasurementsParams, picture
 from zoo_adt.measure import FARTHEST_KM, Geometry, measure
 from zoo_adt.rules import RAPID, RESTART_HOURS, History, Record
 from zoo_adt.scene import (
@@ -42,47 +42,18 @@ REVISABLE = ["adjusted_raw_t", "final_t", "ci", "mslp_hpa"]
 SPELLINGS = {"EYEP": "EYE/P", "EYEL": "EYE/L", "RCDO": "IRRCDO"}
 SCENES = {name: Scene(code, UNIFORM) for code, name in enumerate(EYE_NAMES)}
 SCENES |= {name: Scene(NO_EYE, code) for code, name in enumerate(CLOUD_NAMES)}
+FIELDS = [
+    "scene",
+    "eye_scene",
+    "cloud_scene",
+    "adjusted_raw_t",
+    "final_t",
+    "ci",
+    "rule_8",
+    "rule_9",
+    "rapid_weakening",
+]
 OVER_LAND = "centre over land"
-
-ATLANTIC_HPA = [
-    1014,
-    1012,
-    1009,
-    1005,
-    1000,
-    994,
-    987,
-    979,
-    970,
-    960,
-    948,
-    935,
-    921,
-    906,
-    890,
-    873,
-    855,
-]
-PACIFIC_HPA = [
-    1005,
-    1003,
-    1000,
-    997,
-    991,
-    984,
-    976,
-    966,
-    954,
-    941,
-    927,
-    914,
-    898,
-    879,
-    858,
-    835,
-    810,
-]
-KOBA_HPA = [1005, 1002, 998, 993, 987, 981, 973, 965, 956, 947, 937, 926, 914, 901, 888]
 
 
 class Measurements(MeasurementsParams):
@@ -164,8 +135,8 @@ class Dvorak(DvorakParams):
             )
         names = data.table["scene"].astype(str).str.upper().replace(SPELLINGS).fillna("")
         names = names.mask(names.str.startswith("EYE") & ~names.isin(SCENES), "EYE")
-        is_whole = (names.isin(SCENES) & (data.table["raw_t"] >= 1)).to_numpy()
-        table = data.table[[name for name in LISTED if name in data.table]].astype(float)
+        is_whole = names.isin(SCENES).to_numpy() & (data.column("raw_t") >= 1)
+        table = _numbers(data, LISTED)
         if self.replay:
             scenes, raw, rows = names.tolist(), data.column("raw_t").tolist(), {}
             for row, now, its_basin, history, is_first in _walk(data, ~is_whole):
@@ -177,10 +148,8 @@ class Dvorak(DvorakParams):
                 )
             )
         else:
-            is_whole = is_whole & (data.table["ci"] >= 1).to_numpy()
-            table = table.join(
-                data.table[[name for name in REVISABLE if name in data.table]]
-            ).assign(
+            is_whole = is_whole & (data.column("ci") >= 1)
+            table = table.join(_numbers(data, REVISABLE)).assign(
                 scene=names,
                 eye_scene=names.map({name: scene.eye for name, scene in SCENES.items()}),
                 cloud_scene=names.map({name: scene.cloud for name, scene in SCENES.items()}),
@@ -202,17 +171,8 @@ class Dvorak(DvorakParams):
         return table.assign(reason=np.where(is_whole, "", reason))
 
 
-FIELDS = [
-    "scene",
-    "eye_scene",
-    "cloud_scene",
-    "adjusted_raw_t",
-    "final_t",
-    "ci",
-    "rule_8",
-    "rule_9",
-    "rapid_weakening",
-]
+def _numbers(data: zoo.Dataset, names: list[str]) -> pd.DataFrame:
+    return pd.DataFrame({name: data.column(name) for name in names if name in data.table})
 
 
 def _fields(record: Record) -> tuple[Any, ...]:
@@ -248,37 +208,3 @@ def _basins(data: zoo.Dataset) -> list[str]:
     named = data.table["basin"].replace("SH", "IO").tolist()
     places = zip(data.column("lat").tolist(), data.column("lon").tolist(), named, strict=True)
     return [basin(lat, lon) if lat == lat and lon == lon else name for lat, lon, name in places]
-
-
-class Adt(AdtParams):
-    def predict(self, x: zoo.Features) -> pd.DataFrame:
-        minutes, ci = (
-            x.standard.averaging_minutes or 1,
-            x.matrix(["ci"])[:, 0].astype(float).round(1),
-        )
-        if minutes not in (1, 10):
-            raise zoo.ZooError(
-                f"there is a table for 1- and 10-minute winds, but none for {minutes}"
-            )
-
-        def read(values: Any) -> Array:
-            return np.asarray(np.interp(ci, zoo.wind.CI_NUMBERS[: len(values)], values))
-
-        wind, pressure = read(zoo.wind.KOBA_KT), read(KOBA_HPA)
-        if minutes == 1:
-            wind = read(zoo.wind.DVORAK_KT)
-            pressure = np.where(x.columns["pacific"] > 0, read(PACIFIC_HPA), read(ATLANTIC_HPA))
-        shown = [
-            "ci",
-            "final_t",
-            "adjusted_raw_t",
-            "raw_t",
-            "scene",
-            "centre_temp_c",
-            "cloud_temp_c",
-            "rule_8",
-            "rule_9",
-        ]
-        return x.columns[[name for name in shown if name in x.columns]].assign(
-            mslp_hpa=pressure, estimate_kt=wind
-        )

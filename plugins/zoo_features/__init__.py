@@ -18,7 +18,7 @@ class ImageParams:
 
 @dataclass
 class ColumnsParams:
-    """Columns of the data set's table. A label is refused."""
+    """Numeric columns of the data set's table. A label is refused."""
 
     names: list[str]
 

@@ -21,4 +21,4 @@ class Columns(ColumnsParams):
                 raise zoo.ZooError(f"'{name}' is a label, so no model may see it")
             if name not in data.table:
                 raise zoo.ZooError(zoo.unknown("column", name, data.table.columns))
-        return data.table[names]
+        return pd.DataFrame({name: data.column(name) for name in names})

@@ -46,6 +46,12 @@ def test_position_is_alike_in_both_hemispheres_and_absent_without_one(tmp_path):
     assert table[4:].isna().all(axis=None)
 
 
+def test_a_column_with_a_stray_word_is_refused_and_not_dropped(tmp_path):
+    data = zoo.load_data(write_table_data(tmp_path, storms_table(1, 2).assign(signal=[5, "?"])))
+    with pytest.raises(zoo.ZooError, match=r"'signal' must hold numbers, but is '\?' for S00"):
+        compute("columns", data, names=["lat", "signal"])
+
+
 def test_a_channel_that_the_data_lack_is_named(tmp_path):
     with pytest.raises(zoo.ZooError, match="no 'wv' channel"):
         compute("image", zoo.load_data(write_picture_data(tmp_path)), channels=["ir", "wv"])

@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from zoo.compose.identity import core_code, plugin_code
 from zoo.compose.steps import WHOLE, Rows, Step
 from zoo.data.dataset import BOOKKEEPING, Dataset
 from zoo.data.grid import Array
 from zoo.data.splits import DEFAULT_FOLDS, assign_folds
 from zoo.errors import ZooError
 from zoo.files import digest
+from zoo.identity import core_code, plugin_code
 from zoo.plugins import Catalogue
 from zoo.registry.nodes import Node
 from zoo.registry.resolver import BY, EVERY, FALLBACK, class_names

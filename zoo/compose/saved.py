@@ -11,7 +11,6 @@ import pandas as pd
 
 from zoo.compose.domain import Domain
 from zoo.compose.engine import REASON, Engine
-from zoo.compose.identity import library_versions
 from zoo.compose.state import CHECKSUMS, load_state, sha256, verified_files
 from zoo.compose.steps import Step
 from zoo.data.dataset import Dataset
@@ -19,6 +18,7 @@ from zoo.data.grid import Grid
 from zoo.data.wind import WindStandard
 from zoo.errors import ZooError
 from zoo.files import digest, read_json, write_json
+from zoo.identity import library_versions
 from zoo.interfaces import ESTIMATE
 from zoo.plugins import Catalogue
 

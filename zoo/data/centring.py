@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from zoo.data.frames import Frames, Picture
+from zoo.data.frames import Frames
 from zoo.data.geography import displace, wrap
 from zoo.data.grid import Array, Target
+from zoo.data.preparation import Picture
 from zoo.data.tracks import GUESSED
 from zoo.plugins import Catalogue
 

@@ -40,6 +40,7 @@ class Source:
     # Columns with a technique's estimates, each with its standard if that is known.
     references: dict[str, WindStandard | None] = field(default_factory=dict)
     min_wind_kt: float = 0
+    reader_code: str = ""  # set by the core, so that editing a reader prepares its frames again
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,11 @@ class Dataset:
         """A numeric column, all NaN if the table lacks it."""
         if name not in self.table:
             return np.full(len(self), np.nan)
-        return np.array(self.table[name], dtype=float)
+        numbers = pd.to_numeric(self.table[name], errors="coerce")
+        if (is_text := numbers.isna() & self.table[name].notna()).any():
+            storm, time, value = self.table.loc[is_text.idxmax(), ["storm_id", "time", name]]
+            raise ZooError(f"'{name}' must hold numbers, but is '{value}' for {storm} at {time}")
+        return np.array(numbers, dtype=float)
 
     def pictures(self, *channels: str) -> Frames:
         """The frames, or an error that says what is lacking."""

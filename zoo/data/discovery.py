@@ -3,12 +3,14 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from zoo.data.dataset import Source
 from zoo.data.pictures import UNCALIBRATED
 from zoo.errors import ZooError, listed
+from zoo.identity import plugin_code
 from zoo.plugins import Catalogue
 
 log = logging.getLogger(__name__)
@@ -44,7 +46,13 @@ def read_files(
     for name, files in claimed.items():
         files = list(dict.fromkeys(files))
         result = readers[name].read(files)
-        sources += result if isinstance(result, list) else [result]
+        for source in result if isinstance(result, list) else [result]:
+            code = (
+                plugin_code(catalogue.get("reader", name).load())
+                if "picture" in source.table
+                else ""
+            )
+            sources.append(replace(source, reader_code=code))
         what = files[0].name if len(files) == 1 else f"{len(files):,} files"
         log.info("read %s as %s", what, name)
     return sources

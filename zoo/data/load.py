@@ -13,10 +13,11 @@ import pandas as pd
 from zoo.data.centring import refine_centres
 from zoo.data.dataset import ALWAYS_LABELS, Dataset, Source
 from zoo.data.descriptor import Descriptor, descriptor_at
-from zoo.data.frames import Frames, prepare
+from zoo.data.frames import Frames
 from zoo.data.geography import basin_of, wrap
 from zoo.data.grid import OUTSIDE, Grid
 from zoo.data.observations import observe
+from zoo.data.preparation import prepare
 from zoo.data.tables import text_column
 from zoo.data.wind import WindStandard, for_comparison
 from zoo.errors import ZooError, unknown
@@ -53,10 +54,12 @@ def load_data(
 
     table, frames = _tidy(source.table), None
     if "picture" in table:
-        origin = os.path.commonpath([descriptor.path(name) for name in descriptor.files or ["."]])
-        origin = str(Path(origin).parent) if Path(origin).is_file() else origin
         table, frames = _with_frames(
-            table, grid or Grid(**descriptor.grid), origin, registry.catalogue
+            table,
+            grid or Grid(**descriptor.grid),
+            _origin(descriptor),
+            source.reader_code,
+            registry.catalogue,
         )
     kept = _one_row_a_time(table, dropped)
     table = table.iloc[kept].reset_index(drop=True)
@@ -80,6 +83,12 @@ def load_data(
     if skipped := Counter(table["reason"][table["reason"] != ""]):
         log.warning("skipped %s", _counts(skipped))
     return dataset
+
+
+def _origin(descriptor: Descriptor) -> str:
+    """The folder that holds the data, which has a picture cache of its own."""
+    paths = [descriptor.path(name) for name in descriptor.files or ["."]]
+    return os.path.commonpath([path.parent if path.is_file() else path for path in paths])
 
 
 def _counts(causes: Counter[str]) -> str:
@@ -120,7 +129,7 @@ def _tidy(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_frames(
-    table: pd.DataFrame, grid: Grid, origin: str, catalogue: Catalogue
+    table: pd.DataFrame, grid: Grid, origin: str, code: str, catalogue: Catalogue
 ) -> tuple[pd.DataFrame, Frames | None]:
     lacking = table["picture"].isna()
     table.loc[lacking & (table["reason"] == ""), "reason"] = "no picture"
@@ -131,7 +140,7 @@ def _with_frames(
 
     def cache() -> tuple[Frames, list[str], int]:
         lat, lon = pictured["lat"].to_numpy(), pictured["lon"].to_numpy()
-        return prepare(pictured["picture"].tolist(), lat, lon, grid, origin)
+        return prepare(pictured["picture"].tolist(), lat, lon, grid, origin, code)
 
     frames, reasons, new = cache()
     log.info("prepared %s new frames; %s were cached", f"{new:,}", f"{len(rows) - new:,}")

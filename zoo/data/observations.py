@@ -142,6 +142,7 @@ def _combine(sources: list[Source], stated: WindStandard | None, conversion: str
         labels=tuple(name for source in sources for name in source.labels),
         references=references,
         min_wind_kt=max(source.min_wind_kt for source in sources),
+        reader_code="".join(sorted({source.reader_code for source in sources})),
     )
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from zoo.data.frames import Picture
 from zoo.data.grid import MAX_PIXELS, VALID_KELVIN, Array, Target, Unusable
+from zoo.data.preparation import Picture
 from zoo.data.tables import read_table, refuse_rows
 from zoo.errors import ZooError
 from zoo.files import digest

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from zoo.data.dataset import Source
-from zoo.data.frames import Picture
 from zoo.data.grid import Array, Target
+from zoo.data.preparation import Picture
 from zoo.data.wind import WindStandard
 from zoo.files import digest
 

@@ -75,6 +75,8 @@ def read_table(
         raise ZooError(f"{path}: counting from the header, {str(error).strip()}") from error
     table.index += line + 2
     table = table.dropna(how="all")
+    if len(table) and table.iloc[0][list(required)].isna().all():  # a row of units
+        table = table[1:]
     refuse_rows(path, table[names[-1]].notna(), "has more cells than the header")
     table = table[[name for name in names if not name.startswith(" ")]]
     return parse_columns(path, table, required, numbers)
@@ -122,6 +124,10 @@ def _column(path: Path, values: pd.Series, is_number: bool) -> pd.Series:
             return parse_times(values)
         except BadTime as error:
             raise ZooError(f"{path}:{error.row}: {name} {error}") from error
+    if name == "storm_id":  # a spreadsheet may have taken it for a number
+        values = (
+            values.astype("str").str.replace(r"^(\d+)\.0$", r"\1", regex=True).where(values.notna())
+        )
     if name in TEXT_COLUMNS:  # without the apostrophe that `as_text_cells` adds
         return (
             values.astype("str")

@@ -30,6 +30,7 @@ def test_the_clean_file():
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", ";").replace("12.5", "12,5"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("wind_kt\n", "wind_kt\n,,deg,kt\n").replace("0701", "0701.0"),
         CLEAN.replace(",", " , "),
         "My storms, 2016\n\n" + CLEAN.replace("65\n", "65\n\n,,,\n"),
         CLEAN.replace("storm_id,time,lat,wind_kt", "Storm ID,TIME,Latitude,Wind (kt)"),

@@ -23,7 +23,7 @@ def library_versions() -> dict[str, str]:
 
 @functools.cache
 def core_code() -> str:
-    core = Path(__file__).parent.parent
+    core = Path(__file__).parent
     files = sorted(file for pattern in FITTING_CODE for file in core.glob(pattern))
     return digest(library_versions(), *(file.read_bytes() for file in files))
 
