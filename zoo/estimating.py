@@ -15,9 +15,10 @@ from zoo.compose.steps import Step
 from zoo.data.dataset import Dataset
 from zoo.data.load import Paths, load_data
 from zoo.data.wind import WindStandard, for_comparison
-from zoo.errors import ZooError, unknown
+from zoo.errors import ZooError, listed, unknown
 from zoo.files import atomic, digest
 from zoo.interfaces import ESTIMATE, Writer
+from zoo.output_folder import refuse_unmarked
 from zoo.plugins import Catalogue
 from zoo.registry import Node, Registry
 from zoo.registry.selection import select
@@ -193,9 +194,14 @@ def write_estimates(
 
 
 def writer_for(path: str | Path | None, form: str | None, registry: Registry) -> Writer:
-    suffix = Path(path).suffix.lower() if path else ""
-    for name, component in registry.catalogue.of_kind("writer").items():
-        if not form and suffix in getattr(component.load(), "suffixes", ()):
-            form = name
+    """Also refuses a `path` that holds anything but earlier estimates."""
+    writers = {name: each.build() for name, each in registry.catalogue.of_kind("writer").items()}
+    if path:
+        refuse_unmarked(Path(path), [each.mark for each in writers.values()])
+        suffixes = {suffix: name for name, each in writers.items() for suffix in each.suffixes}
+        if not form and (suffix := Path(path).suffix.lower()):
+            if suffix not in suffixes:
+                raise ZooError(f"{path}: give --format, or end the name in {listed(suffixes, 9)}")
+            form = suffixes[suffix]
     writer: Writer = registry.catalogue.get("writer", form or "csv").build()
     return writer

@@ -11,7 +11,7 @@ from zoo.errors import ZooError
 from zoo.files import atomic, cache_folder, digest, read_json, write_json
 
 LEDGER = ".written-by-zoo.json"
-PAGE_MARK = '<meta name="generator" content="cyclone-zoo">'
+MARK = "made by cyclone-zoo"  # in the metadata of pages and figures
 
 
 def refuse_foreign(folder: Path, names: Iterable[str]) -> None:
@@ -26,9 +26,12 @@ def refuse_foreign(folder: Path, names: Iterable[str]) -> None:
                 raise _in_the_way(folder / file)
 
 
-def refuse_foreign_page(page: Path) -> None:
-    if page.exists() and not (page.is_file() and PAGE_MARK.encode() in page.read_bytes()[:1000]):
-        raise _in_the_way(page)
+def refuse_unmarked(file: Path, marks: Iterable[bytes] = (MARK.encode(),)) -> None:
+    """Stop if a file is there that has content, and none of the marks that our own files bear."""
+    if file.exists():
+        content = file.read_bytes() if file.is_file() else b"?"
+        if content and not any(mark in content for mark in marks):
+            raise _in_the_way(file)
 
 
 @contextmanager
@@ -56,4 +59,4 @@ def _foreign_files(folder: Path) -> list[Path]:
 
 
 def _in_the_way(path: Path) -> ZooError:
-    return ZooError(f"{path} is in the way, and zoo did not write it; choose another --out")
+    return ZooError(f"{path} is in the way, and zoo did not write it; choose another name")

@@ -17,7 +17,7 @@ from zoo.data.splits import assign_splits
 from zoo.errors import ZooError
 from zoo.evaluation.standings import Standings
 from zoo.files import store_folder
-from zoo.output_folder import refuse_foreign, refuse_foreign_page
+from zoo.output_folder import refuse_foreign, refuse_unmarked
 from zoo.registry import Node, Registry
 from zoo.registry.selection import select
 from zoo.reporting.page import PAGE, write_report
@@ -74,7 +74,7 @@ def run(
         data = load_data(data, track=track, agency=agency, convert=convert, registry=registry)
     data = assign_splits(data, split)
     folder = _output_folder(out, data)
-    refuse_foreign_page(folder / PAGE)
+    refuse_unmarked(folder / PAGE)
     for node in nodes:
         refuse_foreign(folder / node.name, CONTENTS)
     composer, steps = _planned(nodes, data, registry, seed, device)

@@ -15,7 +15,7 @@ SITE = "ZOO"
 
 
 class FDeck:
-    suffixes = (".dat",)
+    suffixes, mark = (".dat",), f"{SITE}, AUT,".encode()
 
     def write(self, estimates: pd.DataFrame) -> bytes:
         """Rows with no estimate are left out."""
@@ -31,12 +31,12 @@ class FDeck:
 def _line(row: dict[str, Any], model: str) -> str:
     row = {name: value for name, value in row.items() if pd.notna(value)}
     named = ATCF_ID.fullmatch(row["storm_id"]) or ATCF_ID.fullmatch(row.get("alias", ""))
-    if not named or "lat" not in row:
+    if not named or not {"lat", "lon"} <= row.keys():
         raise zoo.ZooError(
             f"an ATCF fix needs a position and a basin and number such as AL132023, which"
             f" '{row['storm_id']}' lacks; give a b-deck, HURDAT2 or IBTrACS with --track"
         )
-    centre, scene = row.get("centre", ""), row.get("scene", "")
+    centre, scene = (str(row.get(name, "")) for name in ("centre", "scene"))
     fields = {
         1: named[1],
         2: named[2],

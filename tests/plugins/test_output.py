@@ -32,6 +32,26 @@ def test_json_and_netcdf_carry_units_standard_and_reasons(table):
         assert file["category"].to_numpy().tolist() == table["category"].tolist()
 
 
+@pytest.mark.parametrize("name", ["o.csv", "o.json", "o.nc", "o.dat"])
+def test_output_replaces_earlier_estimates_and_nothing_else(table, name):
+    for _ in range(2):
+        zoo.write_estimates(table, name)
+    Path(name).write_text("storm_id,time")
+    with pytest.raises(zoo.ZooError, match="zoo did not write it"):
+        zoo.write_estimates(table, name)
+    assert Path(name).read_text() == "storm_id,time"
+
+
+@pytest.mark.parametrize("name", ["o.png", "o.svg", "o.pdf"])
+def test_a_plot_replaces_an_earlier_plot_and_nothing_else(name):
+    data = sample_data().take(np.arange(3))
+    for _ in range(2):
+        zoo.estimate("adt", data, plot=name)
+    Path(name).write_text("mine")
+    with pytest.raises(zoo.ZooError, match="zoo did not write it"):
+        zoo.estimate("adt", data, plot=name)
+
+
 def test_fixes_read_back(table):
     lines = zoo.write_estimates(table, "fsh072021.dat").decode().splitlines()
     assert len(lines) == 2

@@ -1,7 +1,6 @@
 """Commands that apply and verify fitted strategies."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -51,12 +50,6 @@ def estimate(
     from zoo.estimating import writer_for
 
     writer_for(output, form, options["registry"])  # a wrong name should cost no waiting
-    if (
-        output
-        and Path(output).exists()
-        and any(Path(output).resolve() == Path(p).resolve() for p in inputs + options["track"])
-    ):
-        raise zoo.ZooError(f"{output} is one of the inputs, and would be overwritten")
     table = zoo.estimate(model, inputs, **options)
     if not output and sys.stdout.isatty() and form in (None, "netcdf"):
         if form:
@@ -77,7 +70,7 @@ def estimate(
 @click.option(
     "--tolerance",
     "tolerance_minutes",
-    type=click.FloatRange(0),
+    type=click.FloatRange(0, 1440),
     default=90,
     show_default=True,
     metavar="MINUTES",
@@ -88,7 +81,7 @@ def estimate(
     "aircraft_hours",
     is_flag=False,
     flag_value=3.0,
-    type=click.FloatRange(0),
+    type=click.FloatRange(0, 240),
     metavar="[HOURS]",
     help="Keep only cases this near an aircraft fix (3 hours).",
 )

@@ -10,6 +10,7 @@ from zoo.compose.engine import Engine
 from zoo.compose.steps import Step
 from zoo.data.dataset import Dataset
 from zoo.data.frames import Frames
+from zoo.data.geography import basin_of
 from zoo.data.grid import Array
 from zoo.data.land import is_land, land_share
 
@@ -43,10 +44,16 @@ class Domain:
                 low, high = self.ranges[name]
                 far = np.abs(values - (low + high) / 2) > (0.5 + MARGIN) * (high - low) + 1e-6
                 outside[far & (outside == "")] = f"{name} far outside the training range"
-        basin = data.table["basin"]
+        basin = _basins(data)
         unseen = (basin != "") & ~basin.isin(self.basins) & bool(self.basins)
         warning = np.where(unseen, "basin " + basin + " not in training", "").astype(object)
         return reason, warning + np.where((warning != "") & (outside != ""), "; ", "") + outside
+
+
+def _basins(data: Dataset) -> pd.Series:
+    """By position where there is one, since archives have different codes for basins."""
+    placed = basin_of(data.column("lat"), data.column("lon"))
+    return data.table["basin"].where(placed == "", placed)
 
 
 def _land_around(data: Dataset) -> Array:
@@ -74,7 +81,7 @@ def observe_domain(engine: Engine, root: Step, data: Dataset, trained: Array) ->
     }
     return Domain(
         storms=seen.table["storm_id"].nunique(),
-        basins=sorted(set(seen.table["basin"].unique()) - {""}),
+        basins=sorted(set(_basins(seen).unique()) - {""}),
         most_land=float(land.max()) if placed.mean() > 0.5 and (land > 0).mean() < 0.01 else 1.0,
         ranges=ranges,
         required=[name for name, values in measures.items() if not np.isnan(values).any()],

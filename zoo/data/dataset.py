@@ -42,6 +42,10 @@ class Source:
     min_wind_kt: float = 0
     reader_code: str = ""  # set by the core, so that editing a reader prepares its frames again
 
+    @property
+    def has_winds(self) -> bool:
+        return "wind_kt" in self.table and bool(self.table["wind_kt"].notna().any())
+
 
 @dataclass(frozen=True)
 class Dataset:

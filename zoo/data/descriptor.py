@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from zoo.errors import ZooError, unknown
 from zoo.parameters import Count, NonNegative, Positive, param, parameters_of
@@ -28,7 +30,9 @@ class Descriptor:
     labels: list[str] = param([], "further columns to withhold from models")
     references: list[str] = param([], "columns with another technique's estimates")
     join: list[str] = param([], "tables or fixes to join by storm and time, never from later")
-    join_within_hours: NonNegative = param(6.0, "how old a joined row may be")
+    join_within_hours: Annotated[float, msgspec.Meta(ge=0, le=10_000)] = param(
+        6.0, "how old a joined row may be"
+    )
     min_wind_kt: NonNegative | None = param(None, "weaker rows serve as history only")
     split: dict[str, Any] = param({}, "a column, seasons, or folds")
     grid: dict[str, Any] = param({}, "pixels and km_per_pixel to regrid to")

@@ -26,6 +26,7 @@ from zoo.registry import Registry
 
 log = logging.getLogger(__name__)
 
+LONGEST_STORM_GAP_DAYS = 60
 Paths = str | Path | Sequence[str | Path]
 
 
@@ -125,7 +126,14 @@ def _tidy(table: pd.DataFrame) -> pd.DataFrame:
         lon=wrap(position["lon"]),
         reason=text_column(table, "reason"),
     )
-    return table.sort_values(["storm_id", "time"], kind="stable", ignore_index=True)
+    table = table.sort_values(["storm_id", "time"], kind="stable", ignore_index=True)
+    gaps = table["time"].diff().dt.days.where(table["storm_id"].duplicated())
+    if gaps.max() > LONGEST_STORM_GAP_DAYS:
+        raise ZooError(
+            f"the storm {table['storm_id'][gaps.idxmax()]} has no rows for {gaps.max():.0f} days:"
+            " two storms need two identifiers, or one of its dates is wrong"
+        )
+    return table
 
 
 def _with_frames(

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from zoo.data.dataset import Source
+from zoo.data.dataset import ALWAYS_LABELS, Source
 from zoo.data.descriptor import Descriptor, descriptor_at
 from zoo.data.discovery import read_files
 from zoo.data.grid import Array
 from zoo.data.pictures import calibrations, centred_picture
 from zoo.data.simulate import simulate
-from zoo.data.tables import plain_name, read_observations
+from zoo.data.tables import plain_name, read_observations, stated_standard
 from zoo.data.tracks import LABELS, Tracks, attach, place_wide
 from zoo.data.wind import WindStandard, common_standard, for_comparison
 from zoo.errors import ZooError, listed, unknown
@@ -67,7 +67,8 @@ def observe(
         raise ZooError("these pictures are not centred on a storm: give a best track with --track")
 
     source = _combine(observed, stated, descriptor.convert)
-    joined = [each for each in sources if each.kind == "fixes"]
+    # Fixes that came with the observations, but not our own estimates saved beside them.
+    joined = [s for s in sources if s.kind == "fixes" and "estimate_kt" not in s.references]
     for other in joined + [s for name in descriptor.join for s in read([descriptor.path(name)])]:
         source = _join(source, other, descriptor)
     return _with_declared(source, descriptor)
@@ -82,11 +83,15 @@ def read_tracks(paths: list[Path], catalogue: Catalogue, agency: str | None) -> 
             or not {"lat", "wind_kt"} & set(source.table)
         ):
             raise ZooError(f"{listed(paths)}: this is not a best track")
+        if agency and source.wind and source.wind.agency in ("NHC", "JTWC", "JMA", "CMA"):
+            log.warning("--agency chooses within IBTrACS; this track is %s's", source.wind.agency)
     return sources
 
 
 def _described_table(descriptor: Descriptor, path: Path, wind: WindStandard | None) -> Source:
     table = read_observations(path, [plain_name(name) for name in descriptor.references])
+    own = stated_standard(path, table)
+    wind = own if own.averaging_minutes else wind
     if "image" not in table:
         return Source(table, wind=wind)
     if not (km := descriptor.km_per_pixel):
@@ -122,7 +127,7 @@ def _along(source: Source, tracks: Tracks, dropped: Counter[str]) -> Source:
 
 
 def _combine(sources: list[Source], stated: WindStandard | None, conversion: str | None) -> Source:
-    labelled = [s for s in sources if "wind_kt" in s.table and s.table["wind_kt"].notna().any()]
+    labelled = [source for source in sources if source.has_winds]
     standards = [source.wind or WindStandard() for source in labelled]
     if not (labelled or stated):
         standards = [each for s in sources for each in [s.wind, *s.references.values()] if each][:1]
@@ -131,7 +136,7 @@ def _combine(sources: list[Source], stated: WindStandard | None, conversion: str
     references: dict[str, WindStandard | None] = {}
     for source in sources:
         table = source.table.copy(deep=False)
-        if any(source is each for each in labelled):
+        if source.has_winds:
             own = table["wind_kt"].to_numpy(float)
             table["wind_kt"] = for_comparison(own, source.wind, wind, conversion)
         references |= {name: each or source.wind for name, each in source.references.items()}
@@ -172,9 +177,13 @@ def _with_declared(source: Source, descriptor: Descriptor) -> Source:
     for name in references:
         if name not in source.table:
             raise ZooError(f"references: {unknown('column', name, source.table.columns)}")
-        winds = pd.to_numeric(source.table[name]).to_numpy(float)
+        if name in ALWAYS_LABELS or source.table[name].dtype.kind not in "if":
+            raise ZooError(f"references: '{name}' is not another technique's estimate in knots")
+        winds = source.table[name].to_numpy(float)
         source.table[name] = np.where((winds > 0) & (winds < 999), winds, np.nan)
     labels = [plain_name(name) for name in descriptor.labels]
+    if needed := {"storm_id", "time", "lat", "lon", "basin"} & set(labels):
+        raise ZooError(f"labels: {listed(needed)} cannot be withheld")
     if "wind_kt" in source.table:  # a misspelt label would leak
         for name in set(labels) - set(source.table):
             raise ZooError(f"labels: {unknown('column', name, source.table.columns)}")

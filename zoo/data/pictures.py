@@ -17,6 +17,8 @@ from zoo.files import digest
 # From a picture's shape and the storm's latitude, to its pixel size in km (north, east).
 PixelSize = Callable[[tuple[int, ...], float], tuple[float, float]]
 
+HOLE_PIXELS = 36  # the side of the smallest flat square that is taken for a hole
+SEA_KELVIN = 293
 UNCALIBRATED = (
     "an 8-bit picture has no temperatures: describe it in a dataset.yaml with 'calibration'"
     " and 'km_per_pixel'"
@@ -38,16 +40,21 @@ def read_picture(path: Path | str | io.BytesIO, levels: Array | None) -> Array:
             if image.mode.startswith("I"):
                 raise ZooError("a 16-bit picture cannot use a calibration of 256 grey levels")
             grey = np.asarray(image if image.mode == "L" else _grey(image))
+            alpha = image.has_transparency_data and image.convert("RGBA").getchannel("A")
     except Image.DecompressionBombError as error:
         raise ZooError(f"the picture is larger than the limit of {MAX_PIXELS:,} pixels") from error
     except (SyntaxError, ValueError) as error:  # how Pillow reports some damaged files
         raise Unusable("unreadable picture: it cannot be decoded") from error
     kelvin: Array = cv2.LUT(grey, levels)
     _mask_flat_areas(grey, kelvin)
+    if alpha:
+        kelvin[np.asarray(alpha) < 128] = np.nan
     return kelvin
 
 
 def _grey(image: Image.Image) -> Image.Image:
+    if image.mode == "1":
+        raise Unusable("a black-and-white picture has no grey levels to calibrate")
     colour = np.asarray(image.convert("RGB"))[::4, ::4].astype(int)
     if (np.ptp(colour, axis=2) > 40).mean() > 0.05:
         raise Unusable("a false-colour picture has no grey levels to calibrate")
@@ -55,20 +62,20 @@ def _grey(image: Image.Image) -> Image.Image:
 
 
 def _mask_flat_areas(grey: Array, kelvin: Array) -> None:
-    """Pictures have no fill value: a dead scan line or a hole shows as pure black or white."""
+    """Pictures have no fill value: a dead scan line or a hole shows as one flat grey."""
     import cv2
 
+    coarse, patch = np.ascontiguousarray(grey[::4, ::4]), np.ones((HOLE_PIXELS // 4,) * 2, np.uint8)
+    flat = cv2.morphologyEx(coarse, cv2.MORPH_GRADIENT, patch) == 0
+    if flat.any() and coarse.min() < coarse.max():
+        # Clear sea can be that flat, and can saturate a picture's warm end. Cloud cannot.
+        for level in np.unique(coarse[flat & ~(np.abs(kelvin[::4, ::4] - SEA_KELVIN) < 15)]):
+            hole = cv2.morphologyEx((grey == level).view(np.uint8), cv2.MORPH_OPEN, patch)
+            kelvin[cv2.dilate(hole, patch, iterations=2) > 0] = np.nan  # JPEG blurs a hole's edge
     low, high, _, _ = cv2.minMaxLoc(grey)
-    if low > 0 and high < 255:
-        return
-    extreme = ((grey <= 2) | (grey >= 253)).view(np.uint8)
-    if extreme.sum() < grey.shape[1] * 0.9 or (low == high):
-        return
-    # Clear sea can saturate a picture's warm end, but cloud does not reach its cold end.
-    cold = extreme & (kelvin < 200)
-    kelvin[cv2.morphologyEx(cold, cv2.MORPH_OPEN, np.ones((9, 9), np.uint8)) > 0] = np.nan
-    across = np.ptp(grey, axis=1) <= 4
-    kelvin[across & (extreme.mean(axis=1) > 0.98)] = np.nan
+    if (low == 0 or high == 255) and low < high:
+        extreme = (grey <= 2) | (grey >= 253)
+        kelvin[extreme.all(axis=1)] = kelvin[:, extreme.all(axis=0)] = np.nan
 
 
 def centred_picture(path: Path | str, levels: Array | None, size: PixelSize, tag: str) -> Picture:

@@ -7,6 +7,7 @@ import numpy as np
 from zoo.data.grid import Array, Grid, Unusable
 
 WIDEST_BRIDGE_KM = 26
+NOISE_KELVIN = 10  # neighbouring pixels of real cloud differ by far less on average
 # (radius in km, the share of its pixels that may be missing, the reason beyond that)
 COVERAGE = (
     (40, 0.05, "core missing"),
@@ -31,6 +32,8 @@ def screen(kelvin: Array, grid: Grid) -> Array:
         spread = np.nanmax(inner) - np.nanmin(inner)
     if spread < 2:
         raise Unusable("blank picture")
+    if np.nanmean(np.abs(np.diff(inner[::8]))) > NOISE_KELVIN + grid.km_per_pixel:
+        raise Unusable("the picture is noise")
     return kelvin
 
 

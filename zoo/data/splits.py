@@ -38,7 +38,12 @@ def assign_splits(data: Dataset, rule: Mapping[str, Any] | None = None) -> Datas
         data = _draw_validation(data)
     scored = ~np.isnan(data.winds) & (table["reason"] == "").to_numpy()
     if not scored.any():
-        raise ZooError(f"{data.name} has no labelled rows: give wind_kt or a best track")
+        raise ZooError(
+            f"{data.name} has no labelled rows: give a best track,"
+            f" or a column wind_kt (it has {listed(table.columns, 20)})"
+        )
+    if (storms := table["storm_id"][scored].nunique()) < len(SPLITS):
+        raise ZooError(f"{data.name} has {storms} labelled storms: a split would be empty")
     for name in SPLITS:
         if not (scored & data.in_split(name)).any():
             raise ZooError(f"the {name} split of {data.name} is empty: no usable, labelled rows")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from zoo.data.times import BadTime, parse_times
-from zoo.data.wind import MAX_WIND_KT
+from zoo.data.wind import MAX_WIND_KT, WindStandard
 from zoo.errors import ZooError, listed
 from zoo.files import read_text
 
@@ -20,7 +20,19 @@ TEXT_COLUMNS = ("storm_id", "image", "image_id", "split", "name", "basin", "reas
 TIME_COLUMNS = ("time", "from", "until", "start_utc")
 NUMBER_COLUMNS = re.compile(r"lat|lon|grey|kelvin|.*_(kt|km|hpa|c)")
 RANGES = {"lat": (-90, 90), "lon": (-180, 360), "wind_kt": (0, MAX_WIND_KT)}
-OTHER_NAMES = {"latitude": "lat", "longitude": "lon", "gray": "grey", "stormid": "storm_id"}
+OTHER_NAMES = {
+    spelling: name
+    for name, spellings in {
+        "storm_id": "stormid",
+        "time": "time_utc datetime date_time",
+        "lat": "latitude lat_n lat_deg",
+        "lon": "longitude long lon_e lon_deg",
+        "wind_kt": "wind_kts wind_knots wind_kn",
+        "grey": "gray",
+    }.items()
+    for spelling in spellings.split()
+}
+CLOCK = r"(?i)\s*\d\d?:\d\d(:\d\d)?\s*([AP]M|Z|UTC)?\s*"
 BLANKS = ["", "na", "n/a", "nan", "null", "none", "#n/a", "-", "--"]
 
 
@@ -57,10 +69,13 @@ def read_table(
     line, separator, names = header
     if twice := {name for name in names if name and names.count(name) > 1}:
         raise ZooError(f"{path}:{line + 1}: the column {listed(sorted(twice))} appears twice")
-    names = [name or f" {index}" for index, name in enumerate([*names, ""])]
+    body = text.split("\n", line + 1)[-1] if text.count("\n") > line else ""
+    widest = max((row.count(separator) for row in body.split("\n")), default=0) + 1
+    spare = [f" {index}" for index in range(len(names), min(widest, len(names) + 100))]
+    names = [name or f" {index}" for index, name in enumerate(names)] + spare
     try:
         table = pd.read_csv(
-            io.StringIO(text.split("\n", line + 1)[-1] if text.count("\n") > line else ""),
+            io.StringIO(body),
             sep=separator,
             names=names,
             index_col=False,
@@ -77,7 +92,9 @@ def read_table(
     table = table.dropna(how="all")
     if len(table) and table.iloc[0][list(required)].isna().all():  # a row of units
         table = table[1:]
-    refuse_rows(path, table[names[-1]].notna(), "has more cells than the header")
+    refuse_rows(path, table[spare].notna().any(axis=1), "has more cells than the header")
+    if "date" in table and "time" in table and table["time"].str.fullmatch(CLOCK, na=True).all():
+        table["time"] = table["date"].astype(str) + " " + table["time"]
     table = table[[name for name in names if not name.startswith(" ")]]
     return parse_columns(path, table, required, numbers)
 
@@ -95,6 +112,8 @@ def parse_columns(
 def read_observations(path: Path, numbers: list[str] | None = None) -> pd.DataFrame:
     """A CSV of storms and times. A repeated row is dropped; a contradicting one is refused."""
     table = read_table(path, ("storm_id", "time"), numbers or ())
+    ids = table["storm_id"]
+    table["storm_id"] = ids.groupby(ids.str.upper()).transform("first")  # letter case is no matter
     if table.duplicated(["storm_id", "time"]).any():
         table = table.drop_duplicates()
         again = table.duplicated(["storm_id", "time"])
@@ -102,6 +121,20 @@ def read_observations(path: Path, numbers: list[str] | None = None) -> pd.DataFr
     if table.empty:
         raise ZooError(f"{path} has no rows")
     return table
+
+
+def stated_standard(path: Path, table: pd.DataFrame) -> WindStandard:
+    """The standard in the columns `agency` and `averaging_minutes`, which are then removed."""
+    agency, period = (text_column(table, name) for name in ("agency", "averaging_minutes"))
+    for name in {agency.name, period.name} & set(table):
+        del table[name]
+    stated = [each for each in period.unique() if each]
+    minutes = {re.sub(r"(?i)\.0$|[\s-]*min\w*\.?$", "", each) for each in stated}
+    if len(minutes) > 1 or not all(map(str.isdigit, minutes)):
+        raise ZooError(f"{path}: averaging_minutes must be one number, not {listed(stated)}")
+    return WindStandard(
+        "+".join(filter(None, agency.unique())), int(minutes.pop()) if minutes else None
+    )
 
 
 def text_column(table: pd.DataFrame, name: str) -> pd.Series:

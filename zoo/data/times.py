@@ -1,12 +1,14 @@
 """Times in their many spellings, as UTC. An ambiguous one is refused, never guessed."""
 
+import re
 import warnings
 from typing import Any
 
 import pandas as pd
 
 COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
-NUMERIC_DATE = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d{2})(?!\d),?(.*)$"
+NUMERIC_DATE = r"^(|.*?[\s,])(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d{2})(?!\d),?(.*)$"
+YEARS = (1840, 2200)
 ADVICE = "write it like 2016-08-29T06:00Z"
 
 
@@ -20,8 +22,8 @@ def parse_times(text: pd.Series) -> pd.Series:
     """Naive UTC times to the second. A time with no zone is taken as UTC."""
     known = text.dropna().astype(str)
     times = _parse(known) if len(known) else pd.to_datetime(known, utc=True)
-    if times.isna().any():
-        raise BadTime(known, times.isna(), "is not a date and time")
+    if (bad := ~times.dt.year.between(*YEARS)).any():
+        raise BadTime(known, bad, "is not a date and time")
     return to_seconds(times.dt.tz_localize(None)).reindex(text.index)
 
 
@@ -38,12 +40,18 @@ def _parse(text: pd.Series) -> pd.Series:
     times = _read(text.where(text.str.match(r"\d{4}-?\d\d-?\d\d")), "ISO8601")
     if times.notna().all():
         return times
-    parts = text.str.extract(NUMERIC_DATE).dropna()
+    # The general parser reads UTC+8 as POSIX does, with the sign reversed.
+    text = text.str.replace(r"(?i)\(?(?:UTC|GMT) ?([+-])(\d\d?):?(\d\d)?\)?$", _offset, regex=True)
+    parts = text.str.extract(NUMERIC_DATE).dropna().set_axis(["before", 0, 1, 2, 3], axis=1)
     if len(parts):
         text = _year_first(text, parts).reindex(text.index).fillna(text)
     # The general parser would invent a missing year or day.
     whole = text.str.contains(r"\d{4}") & text.str.match(r"(?:\W*\w+\b){3}")
     return _read(text.where(whole), "mixed")
+
+
+def _offset(zone: re.Match[str]) -> str:
+    return f"{zone[1]}{int(zone[2]):02}:{zone[3] or '00'}"
 
 
 def _year_first(text: pd.Series, parts: pd.DataFrame) -> pd.Series:
@@ -55,7 +63,7 @@ def _year_first(text: pd.Series, parts: pd.DataFrame) -> pd.Series:
     if day_first == month_first and (first != second).any():
         raise BadTime(text, first != second, "is ambiguous: the day or the month could come first")
     day, month = (parts[0], parts[1]) if day_first else (parts[1], parts[0])
-    return parts[2] + "-" + month + "-" + day + parts[3]
+    return parts[2] + "-" + month + "-" + day + " " + parts["before"] + parts[3]
 
 
 def _read(text: pd.Series, form: str) -> pd.Series:

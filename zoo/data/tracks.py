@@ -39,14 +39,14 @@ class Tracks:
         conversion: str | None = None,
     ) -> None:
         tracks = [source for source in sources if source.kind != "forecast"]
-        labelled = [s.wind or WindStandard() for s in tracks if "wind_kt" in s.table]
+        labelled = [source.wind or WindStandard() for source in tracks if source.has_winds]
         self.wind = common_standard(labelled, wind, conversion)
         tables = [pd.DataFrame({"storm_id": [], "time": pd.to_datetime([]).as_unit("s")})]
         for source in tracks:
             table = source.table.reindex(
                 columns=["storm_id", "time", "lat", "lon", "alias", *LABELS]
             )
-            if "wind_kt" in source.table and (source.wind or WindStandard()).averaging_minutes:
+            if source.has_winds and (source.wind or WindStandard()).averaging_minutes:
                 winds = table["wind_kt"].to_numpy(float)
                 table["wind_kt"] = convert(winds, source.wind or self.wind, self.wind, conversion)
             earlier = set().union(*(each["storm_id"].unique() for each in tables))
@@ -108,19 +108,18 @@ class Tracks:
 
     def identify(self, names: Sequence[str], hours: Array, lat: Array, lon: Array) -> str | None:
         """The track of one storm's rows: by identifier, or else by time and position."""
-        if names[0] in self._spans.index and self._overlaps(names[0], hours):
-            return names[0]
+
+        def apart(storm: str, rows: Array | slice = slice(None)) -> float:
+            km = distance_km(lat[rows], lon[rows], *self.centres(storm, hours[rows])[:2])
+            return np.nan if np.isnan(km).all() else float(np.nanmedian(km))
+
+        # Agencies number storms differently, so an identifier alone can name the wrong one.
         for name in names:
-            storm = self._aliases.get(name.upper())
-            if storm and self._overlaps(storm, hours):
+            storm = name if name in self._spans.index else self._aliases.get(name.upper())
+            if storm and self._overlaps(storm, hours) and not apart(storm) > 2 * MATCH_KM:
                 return storm
-        distances = {}
-        for storm, rows in self.active(hours):
-            apart = distance_km(lat[rows], lon[rows], *self.centres(storm, hours[rows])[:2])
-            if not np.isnan(apart).all():
-                distances[storm] = float(np.nanmedian(apart))
-        nearest = min(distances, key=lambda storm: distances[storm], default=None)
-        return nearest if nearest and distances[nearest] <= MATCH_KM else None
+        near = [(km, s) for s, rows in self.active(hours) if (km := apart(s, rows)) <= MATCH_KM]
+        return min(near)[1] if near else None
 
     def _overlaps(self, storm: str, hours: Array) -> bool:
         start, end = self._spans.loc[storm]

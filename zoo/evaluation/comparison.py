@@ -28,7 +28,7 @@ class Comparison:
         common = estimates.notna().all(axis=1) & cases["best_track_kt"].notna()
         if not common.any():
             counts = ", ".join(f"{name} has {n}" for name, n in estimates.count().items())
-            raise ZooError(f"the techniques share no labelled case ({counts})")
+            raise ZooError(f"the techniques share no labelled case ({counts} of the cases)")
         estimates, cases = estimates[common], cases[common]
         order = (
             estimates.sub(cases["best_track_kt"], axis=0).pow(2).mean().sort_values(kind="stable")

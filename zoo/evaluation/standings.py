@@ -43,6 +43,8 @@ class Standings:
     def _aligned(self, result: Result) -> pd.DataFrame:
         own = result.held_out[result.held_out["split"] == "test"]
         table = self.rows[KEY].merge(own, on=KEY, how="left")
+        if table["split"].isna().all():
+            raise ZooError(f"{result.name} and {self.first.name} were tested on different storms")
         if ((table["best_track_kt"] - self.rows["best_track_kt"]).abs() > 0.05).any():
             raise ZooError(
                 f"{result.name} and {self.first.name} were scored against different labels"

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from zoo.output_folder import MARK
+
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
 FORMATS = ("png", "svg", "pdf")
@@ -48,6 +50,8 @@ def new_axes(
 
 def rendered(figure: Any, form: str = "png") -> bytes:
     buffer = io.BytesIO()
-    options = {"pil_kwargs": {"compress_level": 3}} if form == "png" else {}
+    options: dict[str, Any] = {"metadata": {"Title": MARK}} if form in FORMATS else {}
+    if form == "png":
+        options["pil_kwargs"] = {"compress_level": 3}
     figure.savefig(buffer, format=form, **options)
     return buffer.getvalue()

@@ -13,6 +13,7 @@ from zoo.data.wind import WindStandard
 from zoo.errors import ZooError
 from zoo.files import atomic
 from zoo.interfaces import ESTIMATE
+from zoo.output_folder import refuse_unmarked
 from zoo.reporting.canvas import FORMATS, rendered, styled
 from zoo.reporting.figures import draw_series
 
@@ -117,6 +118,7 @@ def plot_storms(
 def picture_format(file: Path) -> str:
     if (form := file.suffix.lower()[1:]) not in FORMATS:
         raise ZooError(f"{file}: a figure's name ends in .png, .svg or .pdf")
+    refuse_unmarked(file)
     return form
 
 

@@ -13,7 +13,7 @@ from zoo.data.tables import to_csv
 from zoo.errors import ZooError, unknown
 from zoo.evaluation.standings import Standings
 from zoo.files import atomic, digest
-from zoo.output_folder import refuse_foreign_page, replacing
+from zoo.output_folder import refuse_unmarked, replacing
 from zoo.reporting.canvas import FORMATS, rendered, styled
 from zoo.reporting.sections import sections
 from zoo.results import INFO
@@ -43,7 +43,7 @@ def write_report(
     """With `form`, the figures are saved as files too."""
     if form not in (None, *FORMATS):
         raise ZooError(unknown("figure format", form, FORMATS))
-    refuse_foreign_page(page)
+    refuse_unmarked(page)
     parts, images = list(sections(standings)), {}
     with replacing(page.with_name(f"{page.stem}-files")) as folder, styled():
         for section in parts:

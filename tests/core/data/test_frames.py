@@ -60,6 +60,24 @@ def test_bad_pictures_get_a_reason(folder):
     ]
 
 
+@pytest.mark.parametrize("grey", [0, 128, 255])
+def test_a_flat_hole_of_any_grey_is_missing(folder, grey):
+    edit(folder / "images/0.png", lambda picture: picture[40:120, 75:130].fill(grey))
+    assert zoo.load_data(folder).table["reason"][0] == "core missing"
+
+
+def test_transparent_and_noisy_pictures_get_a_reason(folder):
+    picture = Image.open(folder / "images/0.png").convert("LA")
+    picture.putalpha(Image.fromarray(np.uint8(255 * (np.indices((160, 160))[1] < 80))))
+    picture.save(folder / "images/0.png")
+    noise = np.random.default_rng(0).integers(0, 256, (160, 160), np.uint8)
+    Image.fromarray(noise).save(folder / "images/1.png")
+    assert zoo.load_data(folder).table["reason"].tolist()[:2] == [
+        "core missing",
+        "the picture is noise",
+    ]
+
+
 @pytest.mark.parametrize("grey", [0, 255])
 def test_a_dead_scan_line_is_bridged_and_never_cloud(folder, grey):
     clean = zoo.load_data(folder).frames.kelvin()[0]

@@ -32,6 +32,10 @@ def test_the_clean_file():
         CLEAN.replace(",", "\t"),
         CLEAN.replace("wind_kt\n", "wind_kt\n,,deg,kt\n").replace("0701", "0701.0"),
         CLEAN.replace(",", " , "),
+        CLEAN.replace("T06:00Z", " 14:00 UTC+8").replace("T12:00Z", " 06:30 GMT-05:30"),
+        CLEAN.replace("2016-08-29T06:00Z", "06:00 29/08/2016"),
+        CLEAN.replace("time,", "Date,Time (UTC),").replace("29T", "29,"),
+        CLEAN.replace("13,", "13,,,,"),
         "My storms, 2016\n\n" + CLEAN.replace("65\n", "65\n\n,,,\n"),
         CLEAN.replace("storm_id,time,lat,wind_kt", "Storm ID,TIME,Latitude,Wind (kt)"),
         CLEAN.replace("2016-08-29T", "29/08/2016 ").replace("Z", ""),
@@ -46,7 +50,7 @@ def test_the_clean_file():
     ],
 )
 def test_a_file_as_people_save_it(text):
-    pd.testing.assert_frame_equal(read(text), read(CLEAN))
+    pd.testing.assert_frame_equal(read(text).drop(columns="date", errors="ignore"), read(CLEAN))
 
 
 @pytest.mark.parametrize(
@@ -65,6 +69,9 @@ def test_a_file_as_people_save_it(text):
         (CLEAN.replace("-12.5", "112.5"), r"t.csv:2: .* lat outside"),
         (CLEAN.replace("12:00", "06:00"), r"t.csv:3: .* repeats an earlier row's storm and time"),
         (CLEAN.replace("-12.5", "-12,5"), r"t.csv:2: .* more cells than the header"),
+        (CLEAN.replace("65", "65,,9"), r"t.csv:2: .* more cells than the header"),
+        (CLEAN.replace("2016-08-29T", "Thu 01/02/2016 "), "is ambiguous"),
+        (CLEAN.replace("2016-08-29T", "160706").replace(":00Z", ""), "is not a date"),
         (CLEAN.replace("lat", "Time"), "the column time appears twice"),
         (CLEAN.replace("storm_id", "name"), "no header with the columns storm_id, time"),
     ],

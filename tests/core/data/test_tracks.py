@@ -63,6 +63,34 @@ def test_a_storm_under_another_name_is_matched_by_time_and_position():
     np.testing.assert_array_equal(table["wind_kt"], [90, np.nan])
 
 
+def test_an_identifier_that_names_a_distant_storm_gives_way_to_position():
+    table = along("storm_id,time,lat,lon\nWP012020,2020-09-01 03:00,30.2,140.1")
+    assert table.loc[0, ["storm_id", "wind_kt"]].tolist() == ["WP022020", 90]
+
+
+def test_a_track_without_winds_leaves_the_labels_alone():
+    Path("track.csv").write_text("storm_id,time,lat,lon,wind_kt\nA,2020-09-01,10,140,")
+    Path("rows.csv").write_text("storm_id,time,wind_kt\nA,2020-09-01,50")
+    assert zoo.load_data("rows.csv", track="track.csv").winds.tolist() == [50]
+
+
+def test_a_table_s_own_standard_is_heeded(tmp_path):
+    folder = write_table_data(
+        tmp_path, storms_table(1).assign(averaging_minutes="10-min"), minutes=10
+    )
+    assert zoo.load_data(folder / "rows.csv").wind.averaging_minutes == 10
+    with pytest.raises(zoo.ZooError, match="cannot mix 10-minute winds with NHC 1-minute"):
+        zoo.load_data(write_table_data(tmp_path, storms_table(1).assign(averaging_minutes=10)))
+
+
+def test_a_storm_s_identity_ignores_case_and_cannot_span_years(tmp_path):
+    table = storms_table(2, 2)
+    same = write_table_data(tmp_path, table.assign(storm_id=["Ana", "ANA", "Bill", "bill"]))
+    assert zoo.load_data(same).storm.tolist() == [0, 0, 1, 1]
+    with pytest.raises(zoo.ZooError, match="two storms need two identifiers"):
+        zoo.load_data(write_table_data(tmp_path, table.assign(storm_id="Ana")))
+
+
 def test_a_join_never_looks_ahead(tmp_path):
     folder = write_table_data(tmp_path, storms_table(1, 4), "join: [shear.csv]")
     (folder / "shear.csv").write_text(

@@ -88,7 +88,7 @@ def test_score_pairs_each_case_with_the_nearest_fix_within_the_tolerance():
     write("few.csv", "estimate_kt", [("02:00", 53), ("09:00", 85)])
     write("many.csv", "estimate_kt", [("00:45", 99), ("02:30", 46), ("07:00", 85)])
     board = zoo.score(["few.csv", "many.csv"], "track.csv")
-    assert board[["name", "bias", "n"]].to_numpy().tolist() == [["few", 3, 1], ["many", -4, 1]]
+    assert board[["name", "bias", "n"]].to_numpy().tolist() == [["few", 3, 1], ["many", -6.5, 1]]
     assert zoo.score(["few.csv", "many.csv"], "track.csv", tolerance_minutes=120)["n"].tolist() == [
         2,
         2,
