@@ -20,6 +20,22 @@ features:
 
   # For `best`: everything is measured around the centre that the picture itself shows.
   ir-core: {use: image, pixels: 96, width_km: 1040, magnify: 2.4, features: eye}
+  eye-rings: {use: rings, features: eye}
+  eye-rings-history: {use: history, features: eye-rings, means_hours: [8, 30]}
+  eye-dvorak: {use: dvorak, over_land: true, features: {use: dvorak-measurements, features: eye}}
+  eye-dvorak-history:
+    use: history
+    features: [eye-dvorak, eye]
+    columns: [raw_t, "*_temp_c", symmetry_k, centre_score]
+    means_hours: [8, 30]
+  land-history: {use: history, features: position, columns: ["land_*"], means_hours: [12]}
+  best-history:
+    use: history
+    features: best-frame
+    columns: ["*.estimate_kt"]
+    means_hours: [2, 5, 12, 30]
+    lags_hours: [6, 12]
+    max_hours: [24, 72]
 
 models:
   best-frame:
@@ -35,6 +51,28 @@ models:
     shift_kelvin: 1.5
     rotations: 4
     crossfit: 5
+  best-net:
+    use: perceptron
+    features: [best-frame, best-history, position, land-history, eye-dvorak, eye-dvorak-history]
+    epochs: 10
+    dropout: 0.2
+    weight_decay: 0.3
+    favour_strong: 3
+  best-trees:
+    use: lightgbm
+    features: [best-frame, best-history, position, land-history, eye-dvorak, eye-dvorak-history,
+               eye-rings, eye-rings-history]
+    options: {extra_trees: true, feature_fraction: 0.15}
+    favour_strong: 3
+  best-fuser:
+    about: weighs the two, and stretches the top of the scale, which both compress
+    use: perceptron
+    hidden: [16]
+    dropout: 0
+    epochs: 8
+    learning_rate: 0.01
+    loss: mse
+    favour_strong: 2.5
   hurricane-frame:
     about: the single-frame part of hurricane
     use: dcnn
@@ -66,6 +104,27 @@ models:
     labels: "{labels}"
 
 strategies:
+  best:
+    about: our most accurate strategy for imagery, with 90% intervals
+    smooth: {fuse: [best-net, best-trees], with: best-fuser}
+    with: {use: interval, widen: 1.1} # without it, out-of-fold coverage of whole records is 88%
+  hurricane-recipe:
+    about: best cut down to 10 MB and to pictures alone; shipped as hurricane
+    smooth:
+      use: best-net
+      features: [hurricane-frame, {use: best-history, features: hurricane-frame}, eye-dvorak,
+                 eye-dvorak-history]
+      epochs: 6
+      favour_strong: 1
+    with: {use: interval, widen: 1.1}
+  quick-net:
+    about: a small network on the inner core, smoothed; trains in seconds
+    smooth:
+      use: dcnn
+      features: {use: image, pixels: 64, width_km: 900, magnify: 2.4}
+      epochs: 12
+      batch_size: 32
+    with: kalman
   quick:
     about: ring statistics, their history and position in LightGBM; try this first on new data
     use: lightgbm
@@ -198,3 +257,38 @@ suites:
 
 datasets:
   simulated: {simulate: {storms: 40}, about: "seeded simulated storms, for trying things out"}
+
+weights:
+  hurricane:
+    about: from any supported imagery, in 1-minute knots with a 90% interval
+    package: zoo_weights
+    folder: hurricane
+    strategy: hurricane-recipe
+    corpus: nasa
+    data: >-
+      2,984 hourly GOES pictures of 17 Atlantic and East Pacific storms, 2000-2017, of the NASA IMPACT
+      tropical storm wind data set, labelled with the National Hurricane Center's best track
+    credit: Maskey et al. 2020, CC BY 4.0; best track by NOAA's National Hurricane Center
+    scores: TODO
+    limits:
+      - It has seen only 17 storms, and only one of category 5. Expect it to miss the extremes.
+      - Other basins and satellites are untested. Rows from another basin are marked.
+      - It knows nothing of position or land, and was trained on best-track centres.
+      - The temperature scale of its pictures was measured by us, not published.
+      - Research guidance, not an official warning.
+    sha256: hurricane-checksum
+  aidt-nhc:
+    about: AiDT for ADT listings from the Atlantic and East Pacific, in 1-minute knots
+    package: zoo_weights
+    folder: aidt-nhc
+    strategy: aidt-masked
+    corpus: adt
+    data: operational ADT 8 records of 2012-2018, over sea and from 30 kt, labelled with HURDAT2
+    credit: ADT by UW-CIMSS and NOAA NESDIS; HURDAT2 by NOAA's National Hurricane Center
+    scores: TODO
+    limits:
+      - This is not the operational AiDT. It has the 15 of the 26 inputs that a listing can give.
+      - It recomputes T-numbers and CI from raw T, so it uses nothing that a microwave pass revises.
+      - It has seen only ADT 8 in two basins; ADT 9 and our own image analysis differ somewhat.
+      - Research guidance, not an official warning.
+    sha256: aidt-nhc-checksum

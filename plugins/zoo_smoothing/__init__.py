@@ -37,6 +37,7 @@ class IntervalParams:
     """Adds a calibrated 90% interval, deciles and the probability of each category."""
 
     bandwidth_kt: Positive = param(15.0, "estimates this close share the shape of their errors")
+    widen: Positive = param(1.0, "a margin for seasons and records unlike those it was fitted on")
 
 
 @zoo.hookimpl

@@ -44,7 +44,7 @@ class Interval(IntervalParams):
 
     def predict(self, x: zoo.Sequences) -> pd.DataFrame:
         wind, design = x.wind, self._design(x)
-        scale = np.exp(design @ self.weights)[:, None]
+        scale = self.widen * np.exp(design @ self.weights)[:, None]
         quantiles = np.maximum(wind[:, None] + scale * (design[:, :KNOTS] @ self.quantiles), 0)
         columns = {
             "estimate_kt": wind,
