@@ -266,17 +266,19 @@ weights:
     strategy: hurricane-recipe
     corpus: nasa
     data: >-
-      2,984 hourly GOES pictures of 17 Atlantic and East Pacific storms, 2000-2017, of the NASA IMPACT
+      3,084 hourly GOES pictures of 17 Atlantic and East Pacific storms, 2000-2017, of the NASA IMPACT
       tropical storm wind data set, labelled with the National Hurricane Center's best track
     credit: Maskey et al. 2020, CC BY 4.0; best track by NOAA's National Hurricane Center
-    scores: TODO
+    scores: >-
+      on 1,055 pictures of 5 other storms: RMSE 6.7 kt (95% interval 5.4 to 8.0), bias -0.7 kt, and 98%
+      inside the 90% interval. Those storms are easy: out of fold on the 17, RMSE is @@OOF kt.
     limits:
       - It has seen only 17 storms, and only one of category 5. Expect it to miss the extremes.
       - Other basins and satellites are untested. Rows from another basin are marked.
       - It knows nothing of position or land, and was trained on best-track centres.
       - The temperature scale of its pictures was measured by us, not published.
       - Research guidance, not an official warning.
-    sha256: hurricane-checksum
+    sha256: 3c5bc0923f5c251e5c97f7ec09d2716729bdeefad1d686d78a068dfb695ec5b5
   aidt-nhc:
     about: AiDT for ADT listings from the Atlantic and East Pacific, in 1-minute knots
     package: zoo_weights
@@ -285,10 +287,12 @@ weights:
     corpus: adt
     data: operational ADT 8 records of 2012-2018, over sea and from 30 kt, labelled with HURDAT2
     credit: ADT by UW-CIMSS and NOAA NESDIS; HURDAT2 by NOAA's National Hurricane Center
-    scores: TODO
+    scores: >-
+      on 16,606 records of 89 storms of 2019-2020: RMSE 9.2 kt (95% interval 8.3 to 10.2) and bias
+      +2.3 kt, against ADT's own RMSE of 11.2 kt
     limits:
       - This is not the operational AiDT. It has the 15 of the 26 inputs that a listing can give.
       - It recomputes T-numbers and CI from raw T, so it uses nothing that a microwave pass revises.
       - It has seen only ADT 8 in two basins; ADT 9 and our own image analysis differ somewhat.
       - Research guidance, not an official warning.
-    sha256: aidt-nhc-checksum
+    sha256: 5ccb25c74a31a7ec836b6074a804e006b47c267f788a60c28776b04e6145d125

@@ -18,6 +18,7 @@ folder, source = Path(sys.argv[1]), sys.argv[2]
 model = zoo.load_model(folder)
 data = assign_splits(zoo.load_data(source))
 data = data.take(np.flatnonzero(data.in_split("test") & (data.table["reason"] == "")))
+data = data.take(np.flatnonzero(data.storm % 2 == 0))  # every second storm, to halve the time
 random, grid = np.random.default_rng(0), data.frames.grid
 
 
@@ -49,7 +50,7 @@ def extrapolated():
 
 
 def report(label, changed, rows=slice(None)):
-    table = zoo.estimate(model, changed)
+    table = clean if changed is data else zoo.estimate(model, changed)
     rmse = ((table["estimate_kt"] - table["best_track_kt"]) ** 2).mean() ** 0.5
     before = ((clean["estimate_kt"] - clean["best_track_kt"]).iloc[rows] ** 2).mean() ** 0.5
     alone = ((frame["estimate_kt"] - frame["best_track_kt"]).iloc[rows] ** 2).mean() ** 0.5

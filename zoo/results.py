@@ -73,6 +73,7 @@ def write_result(
     trained = np.zeros(len(composer.labelled), bool)
     for step in learners:
         trained |= step.rows.pool if step.rows and step.rows.pool is not None else False
+    trained &= (composer.table(root)["reason"] == "").to_numpy()
     domain = observe_domain(composer, root, composer.labelled, trained)
     grid = data.frames.grid if data.frames else None
     model = Model(node.name, root, data.wind, grid, domain, data.simulated)

@@ -113,14 +113,16 @@ def _filled(kelvin: Array, geometry: Geometry) -> Array:
 
 
 def _histogram_peaks(celsius: Array) -> Array:
-    """The number of peaks in the spectrum of a temperature histogram; NaN if it is empty."""
+    """The number of peaks in the spectrum of a temperature histogram.
+
+    An empty one has none. ADT gives -99, which would make an eye of a clear, very warm centre.
+    """
     bins = np.floor((26 - celsius) / 2).astype(int)
     bins = np.where((bins >= 0) & (bins < 63), bins, 63) + 64 * np.arange(len(celsius))[:, None]
     counts = np.bincount(bins.ravel(), minlength=64 * len(celsius)).reshape(-1, 64)
     counts[:, 63] = 0
     size = np.abs(np.fft.rfft(counts))
-    peaks = (size[:, 1:31] > np.maximum(size[:, :30], size[:, 2:32]) + 1e-6).sum(axis=1)
-    return np.where(counts.any(axis=1), peaks, np.nan)
+    return np.asarray((size[:, 1:31] > np.maximum(size[:, :30], size[:, 2:32]) + 1e-6).sum(axis=1))
 
 
 def _eye_radius(kelvin: Array, geometry: Geometry, centre_k: Array, cloud_k: Array) -> Array:

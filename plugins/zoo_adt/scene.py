@@ -1,6 +1,5 @@
 """The scene type and raw T-number of one image."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -63,8 +62,7 @@ def classify(image: Image, memory: Memory) -> Scene:
         image[n] for n in ("centre_temp_c", "cloud_temp_c", "cw_temp_c", "symmetry_k")
     )
     (ke, e), (kc, c), (kw, w), t12 = step(te), step(tc), step(tw), memory.t12
-    # An empty histogram is -99 in ADT, which would make an eye of a clear, very warm centre.
-    eye_fft, cloud_fft = (0 if math.isnan(image[n]) else image[n] for n in ("eye_fft", "cloud_fft"))
+    eye_fft, cloud_fft = image["eye_fft"], image["cloud_fft"]
     eye_score = 1 - 0.1 * (eye_fft - 2) - 0.5 * e + 0.25 * (c - e) + 0.5 * (w - e)
     eye_score += 0.5 * (image["eye_std_k"] > 10) + 0.25 * memory.strong_eye
     eye_score += clip(t12 - 4.5, -1, 0) - 0.5 * memory.weakening

@@ -1,4 +1,4 @@
-"""AiDT's inputs. The paper states eight; docs/models.md says which are our reconstruction."""
+"""AiDT's inputs. The paper states eight; docs/olander2021.md says which we reconstructed."""
 
 import numpy as np
 import pandas as pd

@@ -25,6 +25,10 @@ def test_a_model_of_format_1_gives_the_estimates_it_always_gave():
     np.testing.assert_allclose(table[list(expected)], expected, atol=0.05)
 
 
+def test_results_of_format_1_still_make_a_report():
+    assert "all-kinds" in zoo.report([FORMAT_1]).read_text()
+
+
 def test_a_newer_format_is_refused(model):
     content = json.loads((model / "model.json").read_text())
     (model / "model.json").write_text(json.dumps(content | {"format": 2}))
