@@ -271,9 +271,9 @@ weights:
     credit: Maskey et al. 2020, CC BY 4.0; best track by NOAA's National Hurricane Center
     scores: >-
       on 1,055 pictures of 5 other storms: RMSE 6.7 kt (95% interval 5.4 to 8.0), bias -0.7 kt, and 98%
-      inside the 90% interval. Those storms are easy: out of fold on the 17, RMSE is @@OOF kt.
+      inside the 90% interval. Those storms are easy: out of fold on the 17, RMSE is 10.1 kt.
     limits:
-      - It has seen only 17 storms, and only one of category 5. Expect it to miss the extremes.
+      - It has seen only 17 storms, and only one of category 5, which out of fold reads 21 kt low.
       - Other basins and satellites are untested. Rows from another basin are marked.
       - It knows nothing of position or land, and was trained on best-track centres.
       - The temperature scale of its pictures was measured by us, not published.

@@ -10,7 +10,10 @@ from zoo.evaluation.comparison import Comparison
 from zoo.evaluation.groups import groups_of
 
 done = zoo.run("ablation", sys.argv[1], registry=zoo.Registry(Path(__file__).with_suffix(".yaml")))
-tables = {name: zoo.tables.from_csv(each.folder / "predictions.csv") for name, each in done.results.items()}
+tables = {
+    name: zoo.tables.from_csv(each.folder / "predictions.csv")
+    for name, each in done.results.items()
+}
 best = tables["best"]
 groups, is_test = groups_of(best, done.results["best"].wind), best["split"] == "test"
 storms = best["storm_id"][~is_test].groupby(groups["category"], observed=True).nunique()

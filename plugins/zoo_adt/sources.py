@@ -135,7 +135,7 @@ class Dvorak(DvorakParams):
             )
         names = data.table["scene"].astype(str).str.upper().replace(SPELLINGS).fillna("")
         names = names.mask(names.str.startswith("EYE") & ~names.isin(SCENES), "EYE")
-        is_whole = names.isin(SCENES).to_numpy() & (data.column("raw_t") >= 1)
+        is_whole = names.isin(SCENES).to_numpy() & (data.column("raw_t") > 0)
         table = _numbers(data, LISTED)
         if self.replay:
             scenes, raw, rows = names.tolist(), data.column("raw_t").tolist(), {}
@@ -148,7 +148,7 @@ class Dvorak(DvorakParams):
                 )
             )
         else:
-            is_whole = is_whole & (data.column("ci") >= 1)
+            is_whole = is_whole & (data.column("ci") > 0)
             table = table.join(_numbers(data, REVISABLE)).assign(
                 scene=names,
                 eye_scene=names.map({name: scene.eye for name, scene in SCENES.items()}),
