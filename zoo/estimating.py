@@ -154,6 +154,7 @@ def load_model(
             raise ZooError(
                 f"the weights '{name}' are damaged: their checksum differs from the card's"
             )
+        return replace(load_saved(saved), name=name)
     if saved or path.exists():
         return load_saved(saved or path)
     if re.fullmatch(r"[0-9a-f]{6,32}|(models|runs):/.+", name):

@@ -19,6 +19,7 @@ from zoo.reporting.figures import draw_series
 
 WORST_FRAMES, MOST_STORMS = 6, 12
 HALF_WIDTH_KM = 450
+MISSING = "#cc79a7"
 
 
 def draw_frame(
@@ -27,6 +28,7 @@ def draw_frame(
     frames = data.pictures().take(np.array([row]))
     kelvin, half = frames.kelvin()[0], frames.grid.pixels * frames.grid.km_per_pixel / 2
     axes.set_axis_off()
+    axes.fill_between([-half, half], -half, half, color=MISSING, zorder=-1)  # shows through gaps
     if engine and root:
         for step in (step for step in root.walk() if step.kind == "features"):
             source = engine.catalogue.get(step.kind, step.use).build(step.params)

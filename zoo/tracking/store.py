@@ -124,6 +124,7 @@ def ui(port: int = 5000, browser: bool = True) -> None:
         return
     with client() as opened:
         address = f"http://127.0.0.1:{port}/#/experiments/{experiment_id(opened, STRATEGIES)}/runs"
+    address += "?workflowType=machine_learning&orderByKey=metrics.%60test_rmse%60&orderByAsc=true"
     with socket.socket() as probe:
         if probe.connect_ex(("127.0.0.1", port)) == 0:
             raise ZooError(f"port {port} is in use; choose another with --port")
