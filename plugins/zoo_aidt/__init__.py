@@ -23,6 +23,8 @@ class SceneGroupParams:
 class AidtParams(zoo.Training):
     """AiDT's network: a regression, or a distribution over 32 bins of 5 kt."""
 
+    takes = "columns"
+
     epochs: Count = 250
     batch_size: Count = 150
     learning_rate: Positive = 1e-3

@@ -10,6 +10,8 @@ from zoo import Count, Positive, param
 class ImageParams:
     """A square view of each frame, centred on the storm."""
 
+    gives = "images"
+
     pixels: Count = param(128, "side of the view")
     width_km: Positive = param(800.0, "how much of the storm it spans")
     channels: list[str] = param(["ir"], "ir, and wv where the source has water vapour")
@@ -20,6 +22,8 @@ class ImageParams:
 class ColumnsParams:
     """Numeric columns of the data set's table. A label is refused."""
 
+    gives = "columns"
+
     names: list[str]
 
 
@@ -27,12 +31,16 @@ class ColumnsParams:
 class PositionParams:
     """Latitude, longitude, time of year, local time, nearby land and motion."""
 
+    gives = "columns"
+
     motion: bool = param(True, "include the motion since about six hours earlier")
 
 
 @dataclass
 class RingsParams:
     """Mean, spread, extremes and low wavenumbers of temperature, ring by ring."""
+
+    gives = "columns"
 
     edges_km: list[float] = param(
         [0, 10, 20, 30, 40, 55, 70, 90, 110, 135, 165, 200, 250, 310, 380, 460], "ring boundaries"
@@ -44,6 +52,8 @@ class RingsParams:
 @dataclass
 class HistoryParams:
     """Adds the causal history of its own `features`, in hours."""
+
+    gives = "columns"
 
     columns: list[str] = param(["*"], "which columns, with wildcards")
     means_hours: list[Positive] = param([6.0, 24.0], "exponential means with these time scales")

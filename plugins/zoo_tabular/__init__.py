@@ -13,6 +13,8 @@ FAVOUR_STRONG = "more weight for the strongest winds, which a plain fit underest
 class LightGbmParams:
     """Gradient-boosted trees."""
 
+    takes = "columns"
+
     trees: Count = param(300, "boosting rounds")
     learning_rate: Positive = param(0.05, "shrinks each tree")
     leaves: Count = param(15, "in each tree")
@@ -24,6 +26,8 @@ class LightGbmParams:
 class SklearnParams:
     """Any scikit-learn regressor or classifier by name, on standardised columns."""
 
+    takes = "columns"
+
     model: str = param("", "a class name; by default Ridge, or LogisticRegression for classes")
     options: dict[str, Any] = param({}, "the class's own parameters")
 
@@ -31,6 +35,8 @@ class SklearnParams:
 @dataclass
 class PerceptronParams(zoo.Training):
     """A multi-layer perceptron over columns."""
+
+    takes = "columns"
 
     batch_size: Count = 256
     hidden: list[Count] = param([64, 64], "units in each hidden layer")

@@ -38,6 +38,9 @@ def test_the_bundled_registry_has_no_mistakes():
         ("model:\n  m: dcnn", "mine.yaml:1: unknown section 'model'; did you mean 'models'?"),
         ("models:\n  m: dcnn\n  m: vit", "mine.yaml:3: duplicate key 'm', first at mine.yaml:2"),
         ("models:\n  dcnn: {use: vit}", "'dcnn' is already defined differently"),
+        ("models:\n  m: {use: dcnn, features: rings}", "mine.yaml:2: 'm' takes images"),
+        ("models:\n  m: {use: lightgbm, features: ir-128}", "but 'ir-128' gives images"),
+        ("strategies:\n  s: {use: lightgbm}", "'s' needs 'features'"),
         ("models:\n  ../up: dcnn", "a name is letters"),
         (
             "strategies:\n  a: {smooth: b, with: linear}\n  b: {fuse: [a, dcnn], with: mean}",

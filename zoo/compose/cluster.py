@@ -47,10 +47,9 @@ def fit_on_cluster(
     for node in nodes:
         for step in composer.plan(node).walk(seen):
             before = [ref for each in step.inputs for ref in pending[each.key]]
-            is_network = "processes" in step.params
-            needs = task.options(
-                num_gpus=step.params["processes"] if has_gpus and is_network else 0
-            )
+            # A step needs a GPU if it, or one whose estimates it takes, is a network.
+            gpus = max(each.params.get("processes", 0) for each in step.walk())
+            needs = task.options(num_gpus=gpus * has_gpus)
             missing = [fold for fold in step.folds if not composer.is_fitted(step, fold)]
             own = [needs.remote(job, node, step.key, fold, *before) for fold in missing]
             names |= dict.fromkeys(own, step.name)

@@ -70,17 +70,9 @@ class Planner:
             identity = self._component(step, scope)
         step.looks_ahead |= any(each.looks_ahead for each in step.inputs)
         inputs = [
-            {name: each.key for name, each in side.items()}
-            for side in (step.features, step.members)
+            (name, each.key) for name, each in (*step.features.items(), *step.members.items())
         ]
-        step.key = digest(
-            core_code(),
-            step.kind,
-            step.use,
-            step.params,
-            [list(s.items()) for s in inputs],
-            identity,
-        )
+        step.key = digest(core_code(), step.kind, step.use, step.params, inputs, identity)
         return self.steps.setdefault(step.key, step)
 
     def _component(self, step: Step, scope: Scope) -> list[object]:

@@ -95,7 +95,29 @@ class Resolver:
             node = replace(node, features=features if form == "use" else node.features + features)
         if "crossfit" in body:
             node = replace(node, crossfit=_accept(_CROSSFIT, body, "crossfit"))
+        if node.features:
+            self._check_inputs(node, place)
         return node
+
+    def _check_inputs(self, node: Node, place: str) -> None:
+        """A parameter class may declare that it `takes`, or `gives`, 'images' or 'columns'."""
+
+        def declared(node: Node, what: str) -> str | None:
+            if node.kind == "route" or (what == "gives" and node.kind != "features"):
+                return "columns" if what == "gives" else None
+            return getattr(self.catalogue.get(node.kind, node.use).params, what, None)
+
+        if not (takes := declared(node, "takes")):
+            return
+        example = "ir-128" if takes == "images" else "rings"
+        if not (node.features or node.members):
+            raise ZooError(f"{place}: '{node.name}' needs 'features', such as {example}")
+        for each in (*node.features, *node.members.values()):
+            if (gives := declared(each, "gives")) not in (None, takes):
+                raise ZooError(
+                    f"{place}: '{node.name}' takes {takes}, such as {example},"
+                    f" but '{each.name}' gives {gives}"
+                )
 
     def _features(self, owner: str, references: Any, place: str) -> tuple[Node, ...]:
         references = references if isinstance(references, list) else [references]
@@ -127,8 +149,6 @@ class Resolver:
             self.used.add(key)
         try:
             params = complete(component.params, params)
-            if check := getattr(component.params, "check", None):  # of values taken together
-                check(component.params(**params))
         except ZooError as error:
             raise ZooError(f"{place}: {name}: {error}") from error
         return replace(base, name=name, params=params)
@@ -202,6 +222,7 @@ class Resolver:
         node = self.node(reference, place, "estimator", name)
         if node.kind not in ("estimator", "route") and not node.members:
             raise ZooError(f"{place}: '{node.name}' is of the kind {node.kind}, and gives no wind")
+        self._check_inputs(node, place)
         return node
 
     def _kind_of(self, component: str, wanted: str) -> str | None:

@@ -30,6 +30,8 @@ class Training:
 
 @dataclass
 class ImageTraining(Training):
+    takes = "images"
+
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     augment: Literal["rotate", "paper", "none"] = param(
         "rotate", "rotate: any angle; paper: the eight flips, rotations and noises of Tong et al."
