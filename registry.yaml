@@ -288,11 +288,12 @@ weights:
     data: operational ADT 8 records of 2012-2018, over sea and from 30 kt, labelled with HURDAT2
     credit: ADT by UW-CIMSS and NOAA NESDIS; HURDAT2 by NOAA's National Hurricane Center
     scores: >-
-      on 16,606 records of 89 storms of 2019-2020: RMSE 9.2 kt (95% interval 8.3 to 10.2) and bias
+      on 16,607 records of 89 storms of 2019-2020: RMSE 9.3 kt (95% interval 8.3 to 10.2) and bias
       +2.3 kt, against ADT's own RMSE of 11.2 kt
     limits:
       - This is not the operational AiDT. It has the 15 of the 26 inputs that a listing can give.
       - It recomputes T-numbers and CI from raw T, so it uses nothing that a microwave pass revises.
+      - Without that adjustment it lags very rapid intensification. Otis (2023) peaks at 114 kt, not 145.
       - It has seen only ADT 8 in two basins; ADT 9 and our own image analysis differ somewhat.
       - Research guidance, not an official warning.
-    sha256: 5ccb25c74a31a7ec836b6074a804e006b47c267f788a60c28776b04e6145d125
+    sha256: f27ae830f54db12e7c237f49b13cc39b856c0822d0e79121600ff8f7e4c5bc2b
