@@ -5,7 +5,7 @@ import pytest
 import zoo
 from helpers import SHARED, write_table_data
 
-os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # tests run side by side
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tests run side by side
 
 
 @pytest.fixture(scope="session", autouse=True)

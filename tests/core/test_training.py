@@ -1,8 +1,10 @@
+import os
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 import torch
+from filelock import FileLock, Timeout
 from torch import nn
 
 import zoo
@@ -78,6 +80,18 @@ def test_running_out_of_memory_names_the_setting():
 
     with pytest.raises(zoo.ZooError, match="out of memory: lower batch_size from 64"):
         Greedy().fit(sample_features(), sample_data().winds, zoo.Context())
+
+
+def test_a_fit_that_wants_the_whole_cpu_holds_its_turn(cold_cache, monkeypatch):
+    def look(epoch, values):
+        with pytest.raises(Timeout):
+            FileLock(cold_cache / "cpu.lock").acquire(timeout=0)
+        seen.append(epoch)
+
+    seen = []
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)
+    build("perceptron", epochs=1).fit(sample_features(), sample_data().winds, zoo.Context(log=look))
+    assert seen == [1]
 
 
 def test_two_processes_train_as_one_does():

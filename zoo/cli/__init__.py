@@ -23,7 +23,7 @@ for module in (applying, browsing, data, fitting, history):
 
 
 def main() -> None:
-    # OpenMP's idle threads otherwise spin for so long that two runs at once are 50 times slower.
+    # Idle OpenMP threads should soon yield their core to any other run.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     logger = logging.getLogger("zoo")
     logger.addHandler(logging.StreamHandler())

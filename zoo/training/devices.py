@@ -1,8 +1,13 @@
 """Chooses the device and the precision."""
 
+import os
+from contextlib import AbstractContextManager, nullcontext
+
 import torch
+from filelock import FileLock
 
 from zoo.errors import ZooError
+from zoo.files import cache_folder
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -17,6 +22,17 @@ def choose_device(name: str = "auto") -> torch.device:
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise ZooError(f"there is no '{name}': this machine has {torch.cuda.device_count()} GPUs")
     return torch.device(name)
+
+
+def exclusive_use(device: torch.device) -> AbstractContextManager[object]:
+    """Makes fits that each want most of the CPU take turns.
+
+    Torch's threads wait for each other by spinning, so side by side they run many times slower.
+    """
+    if device.type != "cpu" or 2 * torch.get_num_threads() <= (os.cpu_count() or 1):
+        return nullcontext()
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    return FileLock(cache_folder() / "cpu.lock")
 
 
 def uses_bfloat16(precision: str, device: torch.device) -> bool:

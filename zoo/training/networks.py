@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from zoo.data.grid import Array
 from zoo.errors import ZooError
 from zoo.interfaces import ESTIMATE, Context, Features
-from zoo.training.devices import choose_device, uses_bfloat16
+from zoo.training.devices import choose_device, exclusive_use, uses_bfloat16
 from zoo.training.distributed import train_across_processes
 from zoo.training.settings import ImageTraining, Training
 from zoo.training.trainer import Examples, Inputs, Trainer, Weights, run_in_batches
@@ -88,7 +88,7 @@ class Network(Training):
         self.unit = max(self.unit, 1.0)
         self.input_count = self.prepare(x, y)
         device = choose_device(x.device)
-        with self._explaining_memory():
+        with self._explaining_memory(), exclusive_use(device):
             if self.processes > 1:
                 weights = train_across_processes(self, x, y, context, device)
             else:
