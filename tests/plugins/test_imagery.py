@@ -278,6 +278,17 @@ def test_digital_typhoon(shared):
     assert zoo.load_data(folder / "jma/200717.tsv").table["wind_kt"].min() == 35
 
 
+def test_digital_typhoon_metadata_drops_winds_interpolated_towards_zero():
+    rows = [
+        f"2022,11,11,{hour},3,20,150,990,{wind}"
+        for hour, wind in ((0, 0), (5, 37.5), (6, 45), (9, 47.5), (12, 50))
+    ]
+    Path("202224.csv").write_text(
+        "\n".join(["year,month,day,hour,grade,lat,lng,pressure,wind", *rows])
+    )
+    np.testing.assert_array_equal(zoo.load_data("202224.csv").winds, [np.nan, np.nan, 45, 47.5, 50])
+
+
 def test_nepartak_s_eye_is_at_the_centre_of_its_himawari_crop(shared):
     check_reader("level-1b", [file := next(shared.glob("samples/imagery/himawari-hsd/*"))])
     data = zoo.load_data(file, track=shared / "samples/tracks/jma/bst_all.txt")

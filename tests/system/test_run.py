@@ -70,7 +70,7 @@ def test_a_report_from_folders_saves_figures_and_tables(demo):
     assert "<svg" in Path("again-files/map-rmse.svg").read_text()
 
 
-def test_history_is_filtered_compared_repeated_and_promoted(tmp_path):
+def test_history_is_filtered_compared_repeated_and_promoted(tmp_path, monkeypatch):
     import mlflow
 
     data = write_table_data(tmp_path / "history")
@@ -97,7 +97,7 @@ def test_history_is_filtered_compared_repeated_and_promoted(tmp_path):
     expected = zoo.estimate(first.run_id, data)["estimate_kt"]
     assert not np.allclose(expected, zoo.estimate(second.run_id, data)["estimate_kt"], atol=1)
     np.testing.assert_array_equal(zoo.estimate(uri, data)["estimate_kt"], expected)
-    mlflow.set_tracking_uri(zoo.tracking_uri())
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", zoo.tracking_uri())
     unlabelled = storms_table().drop(columns="wind_kt")
     np.testing.assert_array_equal(
         mlflow.pyfunc.load_model(uri).predict(unlabelled)["estimate_kt"], expected
