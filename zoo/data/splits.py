@@ -9,7 +9,7 @@ import pandas as pd
 
 from zoo.data.dataset import SPLITS, Dataset
 from zoo.data.grid import Array
-from zoo.data.tables import plain_name
+from zoo.data.tables import plain_name, text_column
 from zoo.errors import ZooError, listed, unknown
 from zoo.files import digest
 
@@ -53,7 +53,7 @@ def assign_splits(data: Dataset, rule: Mapping[str, Any] | None = None) -> Datas
 def _by_column(table: pd.DataFrame, column: str) -> pd.Series:
     if column not in table:
         raise ZooError(f"split: {unknown('column', column, table.columns)}")
-    split = table[column].fillna("").astype(str).str.lower().replace(SPELLINGS)
+    split = text_column(table, column).str.lower().replace(SPELLINGS)
     for value in set(split.unique()) - {*SPLITS, ""}:
         raise ZooError(f"the column '{column}' has an {unknown('split', value, SPLITS)}")
     return split

@@ -10,7 +10,7 @@ from zoo.data.dataset import Source, hours_of
 from zoo.data.geography import distance_km, wrap
 from zoo.data.grid import Array
 from zoo.data.tables import text_column
-from zoo.data.wind import WindStandard, common_standard, convert
+from zoo.data.wind import WindStandard, common_standard, for_comparison
 
 MATCH_KM = 150
 EXTRAPOLATE_HOURS = 6
@@ -46,9 +46,9 @@ class Tracks:
             table = source.table.reindex(
                 columns=["storm_id", "time", "lat", "lon", "alias", *LABELS]
             )
-            if source.has_winds and (source.wind or WindStandard()).averaging_minutes:
+            if source.has_winds:
                 winds = table["wind_kt"].to_numpy(float)
-                table["wind_kt"] = convert(winds, source.wind or self.wind, self.wind, conversion)
+                table["wind_kt"] = for_comparison(winds, source.wind, self.wind, conversion)
             earlier = set().union(*(each["storm_id"].unique() for each in tables))
             tables.append(table[~table["storm_id"].isin(earlier)])  # the first file wins
         table = pd.concat(tables[1:] or tables).drop_duplicates(["storm_id", "time"])
