@@ -32,6 +32,7 @@ from .interfaces import FeatureSource as FeatureSource
 from .interfaces import Fingerprinted as Fingerprinted
 from .interfaces import FitsFurther as FitsFurther
 from .interfaces import GenericReader as GenericReader
+from .interfaces import Inspector as Inspector
 from .interfaces import LearnsTogether as LearnsTogether
 from .interfaces import LooksAhead as LooksAhead
 from .interfaces import Parameters as Parameters

@@ -157,6 +157,15 @@ class CentreFinder(Protocol):
         """Kilometres (east, north) from the picture's centre to the storm's."""
 
 
+class Inspector(Protocol):
+    def inspect(self, frames: Frames, southern: Array) -> pd.DataFrame:
+        """A row for each frame, with a `reason` if it shows no centred cyclone, or else ''.
+
+        `east_km` and `north_km` lead to the storm where it is clearly not at the middle, and are 0
+        elsewhere.
+        """
+
+
 class Site(Protocol):
     def listing(self, path: str) -> list[str]:
         """The names that a folder's index page links to."""

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 GROUP = "cyclone_zoo"
 STAGE_KINDS = ("features", "estimator", "classifier", "smoother")
-KINDS = (*STAGE_KINDS, "reader", "writer", "centre_finder", "download", "comparison")
+KINDS = (*STAGE_KINDS, "reader", "writer", "centre_finder", "inspector", "download", "comparison")
 
 Declaration = Quantity | Column | Augmentation
 Declared = TypeVar("Declared", Quantity, Column, Augmentation)
@@ -88,6 +88,7 @@ class Register:
         self.reader = functools.partial(self.add, "reader")
         self.writer = functools.partial(self.add, "writer")
         self.centre_finder = functools.partial(self.add, "centre_finder")
+        self.inspector = functools.partial(self.add, "inspector")
         self.download = functools.partial(self.add, "download")
         self.comparison = functools.partial(self.add, "comparison")
         self.declarations: list[Declaration] = []
