@@ -38,6 +38,7 @@ from .interfaces import LooksAhead as LooksAhead
 from .interfaces import Parameters as Parameters
 from .interfaces import Reader as Reader
 from .interfaces import ReadsRevised as ReadsRevised
+from .interfaces import ReadsSequences as ReadsSequences
 from .interfaces import ReadsTable as ReadsTable
 from .interfaces import Sequences as Sequences
 from .interfaces import Site as Site

@@ -72,9 +72,9 @@ class Features:
 
 @dataclass(frozen=True, kw_only=True)
 class Sequences(Features):
-    """A smoother's input: storms one after another, each in time order."""
+    """Storms one after another, each in time order. For a smoother, or see `ReadsSequences`."""
 
-    earlier: pd.DataFrame  # every column of the strategy being smoothed
+    earlier: pd.DataFrame  # every column of the strategy being smoothed, if there is one
     storm: Array  # an integer for each storm
     hours: Array  # only differences within a storm have meaning
 
@@ -234,6 +234,16 @@ class LearnsTogether(Protocol):
 
         A missing label is NaN. It returns a table with each target's own columns.
         """
+
+
+@runtime_checkable
+class ReadsSequences(Protocol):
+    """An estimator or classifier that gets `Sequences`, and learns from cut pieces of records.
+
+    As for a smoother, `y` is NaN on rows that are only history.
+    """
+
+    reads_sequences: bool
 
 
 @runtime_checkable

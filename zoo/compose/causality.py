@@ -41,7 +41,7 @@ def uses_history(engine: Engine, step: Step) -> bool:
             " were removed. Only a smoother with `looks_ahead = True` may do that"
         )
     if step.kind != "features":
-        return step.kind == "smoother"
+        return engine.reads_sequences(step)
     return bool(len(late) and changed(late))
 
 

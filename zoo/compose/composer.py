@@ -206,13 +206,13 @@ class Composer(Engine):
             x, reasons = engine.inputs(step)
             taught = taught & (reasons == "")
             y = labels[engine.origin]
-            if step.kind == "smoother":  # the rest of those storms is their history
+            if self.reads_sequences(step):  # the rest of those storms is their history
                 storm = engine.data.storm
                 rows = np.flatnonzero(np.isin(storm, storm[taught]) & (reasons == ""))
-                return x.take(rows), np.where(taught, y, np.nan)[rows]
+                return x.take(rows), np.where(taught, y.T, np.nan).T[rows]
             return x.take(np.flatnonzero(taught)), y[taught]
 
-        if step.kind == "smoother" or self._inputs_have_history(step):
+        if self.reads_sequences(step) or self._inputs_have_history(step):
             cuts, engine = self._cuts
             x, y = chosen(engine, pool[cuts.rows] & cuts.is_target)
         else:

@@ -26,7 +26,7 @@ from zoo.compose.state import advice_about
 from zoo.compose.steps import GATHER, WHOLE, Step
 from zoo.dataset.dataset import Dataset
 from zoo.imagery.views import Images
-from zoo.interfaces import Features, Sequences
+from zoo.interfaces import Features, ReadsSequences, Sequences
 from zoo.registry.catalogue import Catalogue
 from zoo.registry.nodes import BY, FALLBACK, SAVED
 from zoo.storms.targets import ESTIMATE, INTERVAL, WIND
@@ -93,12 +93,20 @@ class Engine:
         if target.averaging_minutes:
             standard = WindStandard("", target.averaging_minutes)
         x = Features(table, pictures, standard, self.device, target)
+        earlier = table[[]]
         if step.kind == "smoother":
             (member,) = step.members.values()
             earlier = self.table(member).drop(columns=REASON)
             earlier = earlier if target == WIND else as_wind(earlier, target)
+        if self.reads_sequences(step):
             x = Sequences(**vars(x), earlier=earlier, storm=self.data.storm, hours=self.data.hours)
         return x, self._reasons(step)
+
+    def reads_sequences(self, step: Step) -> bool:
+        if step.kind not in ("estimator", "classifier"):
+            return step.kind == "smoother"
+        component = step.build(self.catalogue)
+        return isinstance(component, ReadsSequences) and component.reads_sequences
 
     def _member_columns(self, step: Step) -> dict[str, pd.Series]:
         """What a fuser fuses. With one target, that is called `estimate_kt` whichever it is."""
