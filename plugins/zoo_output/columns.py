@@ -12,7 +12,7 @@ SUBJECTS = {
     PRESSURE: "central pressure",
     RMW: "radius of maximum wind",
 }
-OTHER_WIND = re.compile(r"wind_(\d+)min")
+OTHER_STANDARD = re.compile(r"(.+)_(\d+)min")
 RADIUS = re.compile(r"r(\d+)(?:_(ne|se|sw|nw))?")
 # Changes of the estimate, and other techniques' winds, are in the table's standard too.
 RELATED_WIND = re.compile(r"change_\d+h|.+_wind")
@@ -39,14 +39,17 @@ class Measure(NamedTuple):
 
     @property
     def own_averaging_minutes(self) -> int | None:
-        named = OTHER_WIND.fullmatch(self.stem)
-        return int(named[1]) if named else None
+        named = OTHER_STANDARD.fullmatch(self.stem)
+        return int(named[2]) if named else None
 
     @property
     def subject(self) -> str | None:
         """In words, for the standard targets."""
-        if self.own_averaging_minutes:
-            return f"maximum {self.own_averaging_minutes}-minute wind"
+        if other := OTHER_STANDARD.fullmatch(self.stem):
+            stem, minutes = other.groups()
+            if stem == "wind":
+                return f"maximum {minutes}-minute wind"
+            return f"{SUBJECTS.get(stem, stem)} that goes with {minutes}-minute winds"
         if not (radius := RADIUS.fullmatch(self.stem)):
             return SUBJECTS.get(self.stem)
         knots, quadrant = radius.groups()

@@ -54,7 +54,8 @@ def _with_one_minute_winds(estimates: pd.DataFrame) -> pd.DataFrame:
     if "estimate_kt" in estimates and (estimates["averaging_minutes"] == 1).all():
         return estimates
     if "wind_1min_kt" in estimates:
-        return estimates.assign(estimate_kt=estimates["wind_1min_kt"])
+        pressure = estimates.get("mslp_1min_hpa")  # never another standard's
+        return estimates.assign(estimate_kt=estimates["wind_1min_kt"], mslp_hpa=pressure)
     raise zoo.ZooError(
         "ATCF fixes hold 1-minute winds, and these have another averaging period or none"
         " stated; add --averaging 1, with --convert wmo, traditional or koba"

@@ -114,6 +114,7 @@ def test_csv_reads_back(table):
 
 
 def test_a_fix_has_a_line_for_each_threshold_and_the_1_minute_wind(table):
+    table = table.assign(mslp_1min_hpa=table["mslp_hpa"], mslp_hpa=950)
     assert deck(table, 6, 12, 14, 16, 17, 18, 19, 20, 21, 22, 28, 46) == [
         ["IRP", "150", "905", "", "34", "NEQ", "120", "100", "0", "80", "12", "learned mine"],
         ["IRP", "150", "905", "", "50", "AAA", "55", "", "", "", "12", "learned mine"],

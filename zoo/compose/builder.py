@@ -21,7 +21,7 @@ from zoo.compose.steps import GATHER, Step
 from zoo.interfaces import Fingerprinted, LearnsTogether, LooksAhead
 from zoo.registry.catalogue import Catalogue
 from zoo.registry.nodes import BY, SAVED, Node
-from zoo.storms.targets import WIND, Quantity, wind_averaged_over
+from zoo.storms.targets import WIND, Quantity
 from zoo.storms.wind import WindStandard, for_comparison
 
 
@@ -158,7 +158,7 @@ class Builder:
         model = load_model_folder(Path(node.params["folder"]), self.catalogue)
         model = replace(model, name=node.use)
         wanted = self._standard_for(model, scope)
-        given = [each.name for each in model.root.targets]
+        given = list(dict.fromkeys(each.base.name for each in model.root.targets))
         if lacking := [name for name in scope.targets if name not in given]:
             raise ZooError(f"{model.name} gives {listed(given)}, and no {lacking[0]}")
         params = {
@@ -169,10 +169,7 @@ class Builder:
         }
         step = Step("", node.name + scope.label, SAVED, node.use, params, standard=wanted)
         step.members = {"model": self.graft(node, model, scope)}
-        periods = [each.averaging_minutes or 0 for each in model.winds]
-        others = [each for each in periods if each != wanted.averaging_minutes]
-        heads = map(wind_averaged_over, others if len(others) < len(periods) else others[1:])
-        step.targets = (WIND, *heads, *(each for each in model.root.targets if not each.is_wind))
+        step.targets = model.targets_in(wanted)
         step = self.keyed(step, [wanted.averaging_minutes])
         self._models[step.key] = model
         return step

@@ -169,8 +169,9 @@ class Engine:
             raise
         if x.target.is_wind:
             return result
-        if isinstance(result, pd.DataFrame) and x.target.estimate in result:
-            return as_wind(result, x.target)
+        for target in (x.target, x.target.base):  # `x.standard` has told it which is wanted
+            if isinstance(result, pd.DataFrame) and target.estimate in result:
+                return as_wind(result, target)
         if not step.fits and not step.members:  # then nothing has told it which target is wanted
             raise ZooError(f"'{step.use}' learns nothing, and gives no {x.target.name}")
         return result

@@ -14,7 +14,7 @@ from zoo.compose.steps import Step
 from zoo.dataset.dataset import ALWAYS_LABELS, Dataset
 from zoo.imagery.grid import Grid
 from zoo.registry.catalogue import Catalogue
-from zoo.storms.targets import STANDARD_TARGETS, with_parts
+from zoo.storms.targets import STANDARD_TARGETS, WIND, Quantity, with_parts
 from zoo.storms.wind import WindStandard
 
 FORMAT = 2
@@ -39,6 +39,17 @@ class Model:
     @property
     def winds(self) -> list[WindStandard]:
         return [self.wind, *self.other_winds]
+
+    def leading_for(self, wanted: WindStandard) -> WindStandard:
+        """Its own standard that is shown as the `wanted` one, or converted to it."""
+        own = {each.averaging_minutes: each for each in self.winds}
+        return own.get(wanted.averaging_minutes, self.wind)
+
+    def targets_in(self, wanted: WindStandard) -> tuple[Quantity, ...]:
+        """Its targets when the `wanted` standard leads. The wind is the first."""
+        leading, former = self.leading_for(wanted).averaging_minutes, self.wind.averaging_minutes
+        targets = [each.led_by(leading, former) for each in self.root.targets]
+        return tuple(sorted(targets, key=lambda each: each != WIND))
 
     def engine(self, data: Dataset, catalogue: Catalogue, device: str = "auto") -> Engine:
         """An engine over the usable rows of new data."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
-from zoo.storms.targets import ESTIMATE, INTERVAL, STATISTICS, WIND, Quantity, wind_averaged_over
+from zoo.storms.targets import ESTIMATE, INTERVAL, STANDARD_TARGETS, STATISTICS, WIND, Quantity
 from zoo.storms.wind import WindStandard, for_comparison
 
 REASON, WARNING = "reason", "warning"
@@ -76,11 +76,14 @@ def in_standard(
     periods = [each.averaging_minutes for each in own]
     if wanted.averaging_minutes in (periods[0], None) or periods[0] is None:
         return table
-    leading = as_wind(table, WIND)
     if wanted.averaging_minutes in periods:
-        head, former = wind_averaged_over(wanted.averaging_minutes), wind_averaged_over(periods[0])
-        rest = table.drop(columns=[*leading, *head.wind_names(table.columns)])
-        return pd.concat([as_wind(table, head), as_target(leading, former), rest], axis=1)
+        names = {}
+        for target in (*STANDARD_TARGETS, *targets):  # a component may give more than was asked
+            becomes = target.led_by(wanted.averaging_minutes, periods[0])
+            for name, wind_name in target.wind_names(table.columns).items():
+                names[name] = becomes.column(wind_name)
+        return table.rename(columns=names)
+    leading = as_wind(table, WIND)
     # A spread or a category's probability cannot be converted.
     table = table.drop(columns=[name for name in leading if name == "sd_kt" or name[:2] == "p_"])
     others = {name for each in targets if each != WIND for name in each.wind_names(table.columns)}

@@ -49,14 +49,16 @@ class Planner(Builder):
     def quantities(self, node: Node, scope: Scope) -> list[Quantity]:
         """With the data's other wind standards and each target's parts, where those have labels."""
         wind, *named = super().quantities(node, scope)
-        if lacking := [each for each in named if not self._labelled([each]).any()]:
+        versions = {each: [each, *self.data.versions_of([each])] for each in named}
+        if lacking := [each for each in named if not self._labelled(versions[each]).any()]:
             raise ZooError(
                 f"{node.name}: the training storms of {self.data.name} have no {lacking[0].name}:"
                 f" give a best track that has it, or a column {lacking[0].label}"
             )
         chosen = [wind]
-        for target in (*self.data.wind_targets, *with_parts(named)):
-            if target in named or (self._labelled([target]) & self.train).any():
+        for target in (*self.data.wind_targets, *with_parts(named), *self.data.versions_of(named)):
+            rows = self.known if target in named else self.train
+            if (self._labelled([target]) & rows).any():
                 chosen.append(target)
         return chosen
 

@@ -1,6 +1,6 @@
 """A data set: one table of observations, sorted by storm and time, and their frames."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,7 @@ from zoo.base.errors import ZooError
 from zoo.base.files import digest
 from zoo.imagery.frames import Frames
 from zoo.storms.source import EARLIER_WIND
-from zoo.storms.targets import STANDARD_TARGETS, Quantity, wind_averaged_over
+from zoo.storms.targets import STANDARD_TARGETS, WIND, Quantity, versions_of
 from zoo.storms.times import hours_of
 from zoo.storms.wind import WindStandard
 
@@ -92,7 +92,11 @@ class Dataset:
     @property
     def wind_targets(self) -> list[Quantity]:
         """One for each of `other_winds`."""
-        return [wind_averaged_over(each.averaging_minutes or 0) for each in self.other_winds]
+        return self.versions_of([WIND])
+
+    def versions_of(self, targets: Iterable[Quantity]) -> list[Quantity]:
+        """Their versions for `other_winds`."""
+        return versions_of(targets, [each.averaging_minutes for each in self.other_winds])
 
     @property
     def any_wind(self) -> Array:
@@ -119,7 +123,7 @@ class Dataset:
     @property
     def labelled_targets(self) -> list[Quantity]:
         """Those of which it has a label."""
-        every = (*self.targets, *self.wind_targets)
+        every = (*self.targets, *self.versions_of(self.targets))
         return [each for each in every if not np.isnan(self.column(each.label)).all()]
 
     @property
@@ -169,19 +173,23 @@ class Dataset:
         return replace(self, table=self.table.drop(columns=hidden, errors="ignore"), corpora=())
 
     def led_by(self, minutes: int | None) -> "Dataset":
-        """With the labels of that averaging period as `wind_kt`, if it has them."""
-        for standard, target in zip(self.other_winds, self.wind_targets, strict=True):
-            if standard.averaging_minutes == minutes:
-                former = wind_averaged_over(self.wind.averaging_minutes or 0).label
-                return replace(
-                    self,
-                    table=self.table.rename(columns={"wind_kt": former, target.label: "wind_kt"}),
-                    wind=standard,
-                    other_winds=(self.wind, *(w for w in self.other_winds if w != standard)),
-                    labels=self.labels | {former},
-                    references=(),  # they are in the former standard
-                )
-        return self
+        """With the labels of that averaging period as `wind_kt` and so on, if it has them."""
+        by_period = {each.averaging_minutes: each for each in self.other_winds}
+        if minutes not in by_period:
+            return self
+        leading = by_period.pop(minutes)
+        names = {
+            each.label: each.led_by(minutes, self.wind.averaging_minutes).label
+            for each in (*self.targets, *self.versions_of(self.targets))
+        }
+        return replace(
+            self,
+            table=self.table.rename(columns=names),
+            wind=leading,
+            other_winds=(self.wind, *by_period.values()),
+            labels=self.labels | {new for old, new in names.items() if old in self.labels},
+            references=(),  # they are in the former standard
+        )
 
     def fingerprint(self) -> str:
         """Of the content, wherever the files lie."""

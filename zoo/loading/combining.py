@@ -9,7 +9,7 @@ import pandas as pd
 
 from zoo.dataset.dataset import CORPUS, Corpus
 from zoo.storms.source import Source
-from zoo.storms.targets import wind_averaged_over
+from zoo.storms.targets import STANDARD_TARGETS, WIND, Quantity, versions_of
 from zoo.storms.wind import WindStandard, common_standard, for_comparison
 
 
@@ -33,16 +33,24 @@ def _marked(source: Source, corpus: Corpus) -> Source:
     return replace(source, table=source.table.assign(**{CORPUS: [corpus] * len(source.table)}))
 
 
-def combine(sources: list[Source], stated: WindStandard | None, conversion: str | None) -> Source:
+def combine(
+    sources: list[Source],
+    stated: WindStandard | None,
+    conversion: str | None,
+    targets: Sequence[Quantity] = STANDARD_TARGETS,
+) -> Source:
     sources = _in_corpora(sources)
     wind, *others = _standards(sources, stated, conversion)
     references: dict[str, WindStandard | None] = {}
     for source in sources:
         references |= {name: each or source.wind for name, each in source.references.items()}
+    tables = [_labels_in(source, targets, wind, others, conversion) for source in sources]
+    versions = versions_of(targets, [each.averaging_minutes for each in others])
+    labels = [name for source in sources for name in source.labels]
     return Source(
-        pd.concat([_labels_in(s, wind, others, conversion) for s in sources], ignore_index=True),
+        pd.concat(tables, ignore_index=True),
         wind=wind,
-        labels=tuple(name for source in sources for name in source.labels),
+        labels=(*labels, *(each.label for each in versions)),
         references=references,
         min_wind_kt=max(source.min_wind_kt for source in sources),
         known_at_the_time=tuple(name for source in sources for name in source.known_at_the_time),
@@ -89,24 +97,31 @@ def _standards(
 
 
 def _labels_in(
-    source: Source, wind: WindStandard, others: Sequence[WindStandard], conversion: str | None
+    source: Source,
+    targets: Sequence[Quantity],
+    wind: WindStandard,
+    others: Sequence[WindStandard],
+    conversion: str | None,
 ) -> pd.DataFrame:
-    """Its table, with each wind in its own period's column, or else converted into `wind_kt`."""
-    if not source.has_winds:
-        return source.table
-    table, winds = source.table.copy(deep=False), {}
-    for standard in (source.wind, *source.other_winds):
-        column = "wind_kt" if standard is source.wind else _column_of(standard)
-        winds[standard] = table.pop(column).to_numpy(float)
-    leading = np.full(len(table), np.nan)
-    for standard, values in winds.items():
-        if _column_of(standard) in map(_column_of, others):
-            table[_column_of(standard)] = values
-        else:
-            converted = for_comparison(values, standard, wind, conversion)
-            leading = np.where(np.isnan(leading), converted, leading)
-    return table.assign(wind_kt=leading)
-
-
-def _column_of(standard: WindStandard | None) -> str:
-    return wind_averaged_over((standard and standard.averaging_minutes) or 0).label
+    """Its table, with each label in its own period's column, or else in the leading one's."""
+    table = source.table.copy(deep=False)
+    apart = [each.averaging_minutes for each in others]
+    for target in targets:
+        if not target.by_standard or (target == WIND and not source.has_winds):
+            continue
+        columns = {source.wind or WindStandard(): target.label}
+        columns |= {s: target.version(s.averaging_minutes).label for s in source.other_winds}
+        labels = {
+            s: table.pop(name).to_numpy(float) for s, name in columns.items() if name in table
+        }
+        leading = np.full(len(table), np.nan)
+        for standard, values in labels.items():
+            if standard.averaging_minutes in apart:
+                table[target.version(standard.averaging_minutes).label] = values
+                continue
+            if target == WIND:
+                values = for_comparison(values, standard, wind, conversion)
+            leading = np.where(np.isnan(leading), values, leading)
+        if labels:
+            table[target.label] = leading
+    return table

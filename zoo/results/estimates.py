@@ -14,7 +14,7 @@ from zoo.compose.outputs import REASON, WARNING, in_standard
 from zoo.dataset.dataset import CORPUS, Dataset
 from zoo.registry.declarations import Column
 from zoo.storms.source import LEARNED_FROM, LOOKS_AHEAD_MARK
-from zoo.storms.targets import ESTIMATE, INTERVAL, TRUTH, with_parts
+from zoo.storms.targets import ESTIMATE, INTERVAL, TRUTH, Quantity, with_parts
 from zoo.storms.wind import WindStandard, for_comparison
 
 log = logging.getLogger(__name__)
@@ -95,11 +95,23 @@ def _truths(
             log.warning("%s is left out: %s", name, error)
         else:
             columns[TRUTH if name == "wind_kt" else name] = winds
-    own = [each for each in model.root.targets if not each.is_wind]  # its plugin may be absent
-    for target in (*data.wind_targets, *with_parts(data.targets), *own):
+    leading = model.leading_for(wanted)
+    for target in (*with_parts(data.targets), *model.targets_in(wanted)):
         if target.estimate in output and target.truth != TRUTH:
-            columns[target.truth] = data.column(target.label)
+            columns[target.truth] = _labels(data, target, leading)
     return {name: values for name, values in columns.items() if not np.isnan(values).all()}
+
+
+def _labels(data: Dataset, target: Quantity, leading: WindStandard) -> Array:
+    """Those of the estimate's own standard only."""
+    if target.by_standard:
+        minutes = target.averaging_minutes or leading.averaging_minutes
+        data = data.led_by(minutes)
+        own = data.wind.averaging_minutes
+        # Labels of unstated period stand beside the leading estimates.
+        if own != minutes and (target.version_of or (own and minutes)):
+            return np.full(len(data), np.nan)
+    return data.column(target.base.label)
 
 
 def _led_by(mark: str, warnings: pd.Series) -> pd.Series:

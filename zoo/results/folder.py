@@ -14,7 +14,7 @@ from zoo.compose.manifest import PREDICTIONS as PREDICTIONS
 from zoo.compose.outputs import as_wind
 from zoo.dataset.dataset import belongs_to
 from zoo.parsing.tables import from_csv
-from zoo.storms.targets import ESTIMATE, TRUTH, WIND, Quantity, wind_averaged_over
+from zoo.storms.targets import ESTIMATE, TRUTH, WIND, Quantity
 from zoo.storms.wind import WindStandard
 
 FORMAT = 2
@@ -70,7 +70,7 @@ class Result:
         for corpus in self.info["data"].get("corpora", []):
             wind = WindStandard(**corpus["wind"])
             is_leading = wind.averaging_minutes == self.wind.averaging_minutes
-            target = WIND if is_leading else wind_averaged_over(wind.averaging_minutes or 0)
+            target = WIND if is_leading else WIND.version(wind.averaging_minutes)
             aspects.append(Aspect(target, corpus["name"], str(wind)))
         return aspects
 
@@ -92,7 +92,8 @@ class Result:
         floor = floors.get(aspect.corpus, self.info["data"]["min_wind_kt"])
         if floors and not aspect.corpus:
             floor = table["corpus"].str.partition("+")[0].map(floors)
-        truth = aspect.target.truth if aspect.target.is_wind else TRUTH
+        minutes = aspect.target.averaging_minutes
+        truth = WIND.version(minutes).truth if minutes else TRUTH
         return table.reindex(columns=[truth])[truth] < floor
 
 

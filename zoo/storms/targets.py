@@ -30,12 +30,21 @@ class Quantity:
     parts: tuple[str, ...] = ()  # such as quadrants: it is the mean of those that are not zero
     zero_below_kt: float = 0  # a weaker storm has none of it
     at_most: str = ""  # a target that it cannot exceed
+    inside: tuple[str, ...] = ()  # it is no larger than the largest part of any of these
+    by_standard: bool = False  # each wind standard has its own, as an agency has its own pressure
+    # The core sets the rest.
     part_of: str = ""
-    averaging_minutes: int | None = None  # of a wind in another standard than the data's own
+    version_of: "Quantity | None" = None  # for another standard than the data's leading one
+    averaging_minutes: int | None = None  # of that standard
+
+    @property
+    def base(self) -> "Quantity":
+        """The same target in the leading standard."""
+        return self.version_of or self
 
     @property
     def is_wind(self) -> bool:
-        return self.name == "wind" or self.averaging_minutes is not None
+        return self.base.name == "wind"
 
     @property
     def estimate(self) -> str:
@@ -69,6 +78,33 @@ class Quantity:
         names = {self.column(name): name for name in (ESTIMATE, TRUTH, *STATISTICS, *chances)}
         return {name: names[name] for name in columns if name in names}
 
+    def version(self, minutes: int | None) -> "Quantity":
+        """For another standard than the leading one, with columns such as `mslp_10min_hpa`."""
+        base, period = self.base, f"{minutes or 0}min"
+        name = f"{base.name}_{period}"
+        if base.is_wind:
+            stem, about = name, f"maximum {minutes}-minute wind"
+        else:
+            stem = f"{base.stem or base.name}_{period}"
+            about = f"{base.about or base.name} that goes with {minutes}-minute winds"
+        return replace(
+            base,
+            name=name,
+            about=about,
+            stem=stem,
+            label_column=f"{name}_{base.unit.lower()}",
+            truth_column="",
+            version_of=base,
+            averaging_minutes=minutes,
+        )
+
+    def led_by(self, leading: int | None, former: int | None) -> "Quantity":
+        """What it becomes when the period `leading` takes the lead from `former`."""
+        if not self.by_standard or leading == former:
+            return self
+        own = self.averaging_minutes or former
+        return self.base if own == leading else self.version(own)
+
     def each_part(self) -> list["Quantity"]:
         stem = self.stem or self.name
         plain = replace(self, stem="", label_column="", truth_column="", parts=(), at_most="")
@@ -94,6 +130,7 @@ WIND = Quantity(
     stem="estimate",
     label_column="wind_kt",
     truth_column=TRUTH,
+    by_standard=True,
 )
 PRESSURE = Quantity(
     "pressure",
@@ -105,14 +142,24 @@ PRESSURE = Quantity(
     label_column="pressure_hpa",
     truth_column="best_track_hpa",
     falls_with_strength=True,
+    by_standard=True,
 )
-RMW = Quantity("rmw", "nmi", 1, 600, "radius of maximum wind", falls_with_strength=True)
+RMW = Quantity(
+    "rmw",
+    "nmi",
+    1,
+    600,
+    "radius of maximum wind",
+    falls_with_strength=True,
+    inside=("r34", "r50", "r64"),
+)
 STANDARD_TARGETS = (WIND, PRESSURE, RMW, _radius(34), _radius(50, "r34"), _radius(64, "r50"))
 
 
-def wind_averaged_over(minutes: int) -> Quantity:
-    about = f"maximum {minutes}-minute wind"
-    return Quantity(f"wind_{minutes}min", "kt", 0, MAX_WIND_KT, about, averaging_minutes=minutes)
+def versions_of(targets: Iterable[Quantity], periods: Iterable[int | None]) -> list[Quantity]:
+    """Those that each standard has its own of, for each of these averaging periods."""
+    periods = list(periods)
+    return [each.version(minutes) for each in targets if each.by_standard for minutes in periods]
 
 
 def with_parts(targets: Iterable[Quantity]) -> list[Quantity]:

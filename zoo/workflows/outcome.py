@@ -103,7 +103,7 @@ def _model(name: str, root: Step, composer: Composer) -> Model:
             domain = model.domain.widened(domain)
     learned = storms_of(data.take(_whole_storms(data, trained | chosen_by)))
     learned += [storm for model in earlier for storm in model.learned or []]
-    heads = [each.averaging_minutes for each in root.targets]
+    heads = [each.averaging_minutes for each in root.targets if each.is_wind]
     standards = {w.averaging_minutes: w for m in earlier for w in m.winds}
     standards |= {each.averaging_minutes: each for each in data.other_winds}
     return Model(
