@@ -9,7 +9,7 @@ import pandas as pd
 from zoo.compose.domain import Domain
 from zoo.compose.engine import Engine
 from zoo.compose.learned import Storm
-from zoo.compose.outputs import REASON, WARNING
+from zoo.compose.outputs import REASON, WARNING, unmirrored
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import ALWAYS_LABELS, Dataset
 from zoo.imagery.grid import Grid
@@ -62,6 +62,7 @@ class Model:
         rows = data.usable_rows()
         if len(rows):
             output = engine.reviewed(self.root, self.domain)
+            output = unmirrored(output, self.root.targets, engine.data.southern)
         else:
             names = [*(target.estimate for target in self.root.targets), REASON, WARNING]
             output = pd.DataFrame({name: [] for name in names})

@@ -93,6 +93,16 @@ def in_standard(
     return table
 
 
+def unmirrored(table: pd.DataFrame, targets: Sequence[Quantity], southern: Array) -> pd.DataFrame:
+    """Every step sees a storm as a northern one. This gives southern ones their true quadrants."""
+    swapped = {
+        each.estimate: table[each.estimate].mask(southern, table.get(each.mirror_image.estimate))
+        for each in targets
+        if each.mirror_image != each
+    }
+    return table.assign(**swapped)
+
+
 def reconciled(table: pd.DataFrame, targets: Sequence[Quantity]) -> pd.DataFrame:
     """Makes the targets agree with each other, and keeps the columns that a user needs."""
     table, by_name = table.copy(), {target.name: target for target in targets}

@@ -86,8 +86,11 @@ class Dataset:
         return np.where(self.is_too_weak, np.nan, self.column("wind_kt"))
 
     def labels_of(self, target: Quantity) -> Array:
-        """As `winds`, for any target."""
-        return np.where(self.is_too_weak, np.nan, self.column(target.label))
+        """As `winds`, for any target. A southern storm's quadrants are mirrored, like its views."""
+        labels = self.column(target.label)
+        if target.mirror_image != target:
+            labels = np.where(self.southern, self.column(target.mirror_image.label), labels)
+        return np.where(self.is_too_weak, np.nan, labels)
 
     @property
     def wind_targets(self) -> list[Quantity]:

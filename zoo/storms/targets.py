@@ -12,6 +12,7 @@ INTERVAL = ("low_kt", "high_kt")
 STATISTICS = (*INTERVAL, "sd_kt", *(f"q{level}_kt" for level in range(10, 100, 10)))
 MAX_WIND_KT = 250
 QUADRANTS = ("ne", "se", "sw", "nw")
+MIRRORED = {"ne": "se", "se": "ne", "sw": "nw", "nw": "sw"}  # north for south
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,15 @@ class Quantity:
             return self
         own = self.averaging_minutes or former
         return self.base if own == leading else self.version(own)
+
+    @property
+    def mirror_image(self) -> "Quantity":
+        """The quadrant that this one becomes when a storm is flipped north to south; or itself."""
+        part = self.name.rpartition("_")[2]
+        if not self.part_of or part not in MIRRORED:
+            return self
+        name, stem = (text.removesuffix(part) + MIRRORED[part] for text in (self.name, self.stem))
+        return replace(self, name=name, stem=stem)
 
     def each_part(self) -> list["Quantity"]:
         stem = self.stem or self.name

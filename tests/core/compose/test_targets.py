@@ -115,6 +115,24 @@ def test_a_radius_is_the_mean_of_the_quadrants_that_have_one(data):
     np.testing.assert_allclose(table["r34_ne_nmi"], 3 * table["r34_sw_nmi"], rtol=0.01)
 
 
+def test_a_southern_storm_s_quadrants_mirror_a_northern_one_s(tmp_path):
+    table = sized_table()
+    is_southern = table["storm_id"].str[-1].isin(list("13579"))
+    table.loc[is_southern, "lat"] *= -1
+    mirrored = ["r34_se_nmi", "r34_ne_nmi", "r34_nw_nmi", "r34_sw_nmi"]
+    table.loc[is_southern, QUADRANTS] = table.loc[is_southern, mirrored].to_numpy()
+    data = write_table_data(tmp_path / "data", table)
+    zoo.run("ridge", data, registry=registry(), settings={"targets": "r34"}, out="out")
+    nested = registry("weights: {kept: {folder: out/ridge/model}}")
+    inside = zoo.run("kept", data, registry=nested).results["kept"].held_out
+    for estimates in (zoo.estimate("out/ridge", data), inside):
+        sized = estimates.query("r34_nmi > 0")
+        north, south = sized.query("lat > 0"), sized.query("lat < 0")
+        np.testing.assert_allclose(north["r34_ne_nmi"] / north["r34_se_nmi"], 1.5, rtol=0.01)
+        np.testing.assert_allclose(south["r34_se_nmi"] / south["r34_ne_nmi"], 1.5, rtol=0.01)
+        assert south["r34_sw_nmi"].max() == south["best_track_r34_sw_nmi"].max() == 0
+
+
 def test_radii_agree_with_the_wind_and_with_each_other():
     targets = [each for each in STANDARD_TARGETS if each.name in ("wind", "r34", "r50", "r64")]
     radii = {"r34_nmi": 80.0, "r50_nmi": 90.0, "r64_nmi": 30.0}
