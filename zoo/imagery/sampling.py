@@ -1,6 +1,7 @@
 """Cuts views from cached frames on a device. Zoom, mirror, turn and shift are one resampling."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -42,16 +43,22 @@ class Sampler:
         self.resident = self._on_gpu() if device.type == "cuda" else None
 
     def cut(
-        self, rows: Tensor, angle: Tensor, flipped: Tensor, shift_km: Tensor | None = None
+        self,
+        rows: Tensor,
+        angle: Tensor,
+        flipped: Tensor,
+        shift_km: Tensor | None = None,
+        change: Callable[[Tensor], Tensor] | None = None,
     ) -> Tensor:
-        """Hundredths of a kelvin from neutral, as (row, channel, y, x)."""
+        """Hundredths of a kelvin from neutral, as (row, channel, y, x). `change` takes frames."""
         cos, sin, side = angle.cos(), angle.sin(), 1 - 2 * flipped
         places = self.points @ torch.stack([cos, side * sin, -sin, side * cos], 1).view(-1, 2, 2)
         if shift_km is not None:
             places.add_(shift_km / self.window_km)
         pixels = math.isqrt(len(self.points))
         places = places.view(len(rows), pixels, pixels, 2)
-        return F.grid_sample(self._frames(rows).float(), places, align_corners=False)
+        frames = self._frames(rows).float()
+        return F.grid_sample(change(frames) if change else frames, places, align_corners=False)
 
     def kelvin(self, mirrored: Array) -> Array:
         """Every view, unturned, with missing pixels as NaN."""

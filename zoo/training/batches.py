@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import astuple
+from functools import partial
 
 import torch
 from torch import Tensor
 
 from zoo.imagery.augmentation import Augmentation
+from zoo.imagery.degrading import degraded
 from zoo.imagery.frames import STEPS_PER_KELVIN
 from zoo.imagery.views import Images
 from zoo.training.devices import layout
@@ -34,6 +36,10 @@ class Views:
     def __len__(self) -> int:
         return len(self.mirrored)
 
+    @property
+    def stays_on_gpu(self) -> bool:
+        return self.sampler.resident is not None
+
     def batch(self, rows: Tensor, random: torch.Generator | None, turn: float = 0) -> Tensor:
         """Views of `rows`, augmented if `random` is given, or else turned by `turn` radians."""
         if random:
@@ -58,7 +64,11 @@ class Views:
             # Most centres are good and a few are poor, so the spread itself varies.
             spread = torch.rand(count, 1, 1, generator=random, device=device) * math.sqrt(3)
             shift_km = self._normal((count, 1, 2), random) * spread * settings.shift_km
-        views = self.sampler.cut(rows, angle, flipped, shift_km)
+        change = None
+        if settings.degrade:
+            km = self.sampler.frames.grid.km_per_pixel
+            change = partial(degraded, km_per_pixel=km, share=settings.degrade, random=random)
+        views = self.sampler.cut(rows, angle, flipped, shift_km, change)
         if settings.shift_kelvin:
             error = self._normal((count, 1, 1, 1), random) * settings.shift_kelvin
             views += (views != 0) * (error * STEPS_PER_KELVIN)

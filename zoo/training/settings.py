@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from zoo.base.parameters import Count, NonNegative, Positive, param
+from zoo.base.parameters import Count, NonNegative, Positive, Share, param
 
 
 @dataclass
@@ -26,7 +26,11 @@ class Training:
     precision: Literal["auto", "float32", "bfloat16"] = param(
         "float32", "of training; auto takes bfloat16 where the hardware gains"
     )
-    compile: bool = param(False, "torch.compile with CUDA graphs; pays in long GPU runs")
+    compile: bool = param(False, "torch.compile the network; pays in long GPU runs")
+    replay: bool = param(
+        False, "on a GPU, replay steps as one CUDA graph; for a network that never branches"
+    )
+    store: Literal["float32", "float16"] = param("float32", "float16 halves the saved weights")
     processes: Count = param(1, "train across this many GPUs, through accelerate")
     seed: int = param(0, "added to the run's seed, for ensembles")
 
@@ -39,5 +43,8 @@ class ImageTraining(Training):
     augment: str = param("rotate", "rotate by any angle, none, or one that a plugin declares")
     shift_km: NonNegative = param(0.0, "spread of random centre errors in training")
     shift_kelvin: NonNegative = param(0.0, "spread of random calibration errors in training")
+    degrade: Share = param(
+        0.0, "share of training views with coarser pixels, noise, another gain or bad scan lines"
+    )
     pixel_scale: Literal["standard", "unit"] = param("standard", "unit maps 175-325 K to [-1, 1]")
     rotations: Count = param(2, "estimate the mean over this many rotations")
