@@ -1,7 +1,6 @@
 """The Dvorak analysis as feature sources."""
 
 import functools
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 import zoo
 from zoo import Array
 from zoo_adt import DvorakParams, MeasurementsParams, picture
+from zoo_adt.basins import home_basins
 from zoo_adt.measure import FARTHEST_KM, Geometry, measure
 from zoo_adt.rules import RAPID, RESTART_HOURS, History, Record
 from zoo_adt.scene import (
@@ -21,7 +21,6 @@ from zoo_adt.scene import (
     UNIFORM,
     Memory,
     Scene,
-    basin,
     centre_temperature,
     classify,
     raw_t,
@@ -55,7 +54,6 @@ FIELDS = [
     "rule_9",
     "rapid_weakening",
 ]
-OTHER_BASINS = {"CP": "EP", "NI": "IO", "SH": "IO", "SI": "IO", "SP": "WP"}
 OVER_LAND = "centre over land"
 
 
@@ -99,7 +97,7 @@ class Dvorak(DvorakParams):
             if "spiral_2" in inputs.columns
             else self._listed(data)
         )
-        return table.assign(pacific=np.isin(_basins(data), ["WP", "IO"]).astype(float))
+        return table.assign(pacific=np.isin(home_basins(data), ["WP", "IO"]).astype(float))
 
     def _analysed(self, data: zoo.Dataset, measured: pd.DataFrame) -> pd.DataFrame:
         over_land = zoo.land.is_land(data.column("lat"), data.column("lon")) & (not self.over_land)
@@ -205,7 +203,7 @@ def _walk(data: zoo.Dataset, skipped: Array) -> Iterator[tuple[int, float, str, 
     """Each row that is not skipped: its time, basin and history, and whether it opens its storm."""
     history, current, is_first = History(), -1, True
     rows = zip(
-        data.storm.tolist(), data.hours.tolist(), _basins(data), skipped.tolist(), strict=True
+        data.storm.tolist(), data.hours.tolist(), home_basins(data), skipped.tolist(), strict=True
     )
     for row, (storm, now, its_basin, skip) in enumerate(rows):
         if storm != current or (history.hours and now - history.hours[-1] > RESTART_HOURS):
@@ -215,16 +213,3 @@ def _walk(data: zoo.Dataset, skipped: Array) -> Iterator[tuple[int, float, str, 
         else:
             yield row, now, its_basin, history, is_first
             is_first = False
-
-
-def _basins(data: zoo.Dataset) -> list[str]:
-    """The basin whose tables each row takes. A storm keeps those of the basin where it formed."""
-    first_rows = data.table.groupby(data.storm)[["storm_id", "basin", "lat", "lon"]].first()
-    homes = []
-    for storm, named, lat, lon in first_rows.itertuples(index=False):
-        if numbered := re.fullmatch(r"(AL|EP|CP|WP|IO)\d{6}", storm):
-            named = numbered[1]
-        elif not np.isnan(lat + lon):
-            named = basin(lat, lon)
-        homes.append(OTHER_BASINS.get(named, named))
-    return [homes[storm] for storm in data.storm.tolist()]
