@@ -92,7 +92,10 @@ models:
   deit: {use: timm, backbone: deit_tiny_patch16_224.fb_in1k, learning_rate: 3.0e-4, features: ir-224}
 
   # Olander et al. 2021
-  adt: {use: adt, features: dvorak, about: "an ADT 8.2.1-style Dvorak analysis; needs no fitting"}
+  adt:
+    about: an ADT 8.2.1-style Dvorak analysis; needs no fitting
+    use: adt
+    features: [dvorak, surroundings]
   aidt-sv: {use: aidt-network, features: aidt-inputs, about: "AiDT before time weighting"}
   "aidt-{scene}-sv":
     grid: {scene: [eye, cdo, band, shear]}
@@ -131,6 +134,30 @@ strategies:
     features: [rings, rings-history, position]
     options: {extra_trees: true, feature_fraction: 0.15}
     trees: 400
+
+  # Published relations, as baselines. For another strategy, give them other `features`.
+  quick-r34: {use: quick, targets: [wind, r34], about: "quick, with the radius of 34 kt winds"}
+  courtney-knaff:
+    about: pressure from the wind and r34 of quick, by Courtney and Knaff 2009
+    use: courtney-knaff
+    features: [quick-r34, surroundings]
+    targets: [wind, pressure]
+  chavas-knaff:
+    about: the radius of maximum wind from the wind and r34 of quick, by Chavas and Knaff 2022
+    use: chavas-knaff
+    features: [quick-r34, surroundings]
+    targets: [wind, rmw]
+  willoughby:
+    about: the usual radius of maximum wind for the wind of quick, by Willoughby et al. 2006
+    use: willoughby
+    features: [quick, surroundings]
+    targets: [wind, rmw]
+  quick-decay:
+    about: quick at sea, and the decay of Kaplan and DeMaria 1995 over land
+    smooth: quick
+    with: kaplan-demaria
+    features: surroundings
+  quick-structure: {use: quick, targets: [wind, pressure, rmw], about: "quick, to set beside those"}
 
   # Tong et al. 2023: D is the DCNN and V the ViT, first as classifier and then as experts.
   D_D: {route: {by: dcnn, at_kt: [64]}, experts: dcnn}
@@ -219,6 +246,9 @@ suites:
     about: one strategy of each family, small enough for simulated storms
     members: [climatology, dcnn, D_D, D_D_D, D_D_D_linear]
     set: {ir-128.pixels: 64, dcnn.epochs: 12, dcnn.batch_size: 32}
+  relations:
+    about: published relations for pressure, size and inland decay, beside a learned model
+    members: [quick-structure, courtney-knaff, chavas-knaff, willoughby, quick-decay]
   tong2023:
     about: the study of Tong et al. 2023, with settings that two cores can afford
     members: [dcnn, vit, D_D, D_V, V_D, V_V, V_D_D, "{strategy}_{smoother}",

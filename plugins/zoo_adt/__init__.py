@@ -1,4 +1,4 @@
-"""An ADT 8.2.1-style Dvorak analysis of imagery, a centre finder, and a reader of ADT listings."""
+"""An ADT 8.2.1-style Dvorak analysis, a reader of ADT listings, and published relations."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -34,15 +34,53 @@ class EyeParams:
 
 @dataclass
 class AdtParams:
-    """Wind and pressure from the CI number, by Dvorak's table or for 10-minute winds Koba's."""
+    """Wind from CI by Dvorak's table and pressure by Courtney-Knaff; for 10 minutes, by Koba's."""
+
+
+@dataclass
+class SurroundingsParams:
+    """For the published relations: latitude, the basin's usual pressure, hours since landfall."""
+
+    gives = "columns"
+
+
+@dataclass
+class CourtneyKnaffParams:
+    """Pressure from a strategy's wind, and its r34 if it has one (Courtney and Knaff 2009)."""
+
+    takes = "columns"
+
+
+@dataclass
+class ChavasKnaffParams:
+    """The radius of maximum wind from a strategy's wind and r34 (Chavas and Knaff 2022)."""
+
+    takes = "columns"
+
+
+@dataclass
+class WilloughbyParams:
+    """The usual radius of maximum wind for a strategy's wind (Willoughby et al. 2006)."""
+
+    takes = "columns"
+
+
+@dataclass
+class KaplanDemariaParams:
+    """Over land, decays the last wind at sea (Kaplan and DeMaria 1995). Needs `surroundings`."""
 
 
 @zoo.hookimpl
 def register_components(register: zoo.Register) -> None:
     register.features("dvorak-measurements", "zoo_adt.sources:Measurements", MeasurementsParams)
     register.features("dvorak", "zoo_adt.sources:Dvorak", DvorakParams)
+    register.features("surroundings", "zoo_adt.surroundings:Surroundings", SurroundingsParams)
     register.features("eye", "zoo_adt.centre:Eye", EyeParams)
     register.estimator("adt", "zoo_adt.intensity:Adt", AdtParams)
+    register.estimator("courtney-knaff", "zoo_adt.baselines:CourtneyKnaff", CourtneyKnaffParams)
+    register.estimator("chavas-knaff", "zoo_adt.baselines:ChavasKnaff", ChavasKnaffParams)
+    register.estimator("willoughby", "zoo_adt.baselines:Willoughby", WilloughbyParams)
+    register.smoother("kaplan-demaria", "zoo_adt.baselines:KaplanDemaria", KaplanDemariaParams)
     register.reader("adt-listing", "zoo_adt.listing:Listing")
     register.centre_finder("spiral-and-ring", "zoo_adt.centre:SpiralAndRing")
     for name in ("ci", "final_t", "raw_t"):

@@ -8,6 +8,7 @@ import pandas as pd
 import zoo
 from zoo import Array
 from zoo_adt import AdtParams
+from zoo_adt.relations import TYPICAL_R34_NMI, courtney_knaff
 from zoo_adt.start import WARNINGS
 
 # At CI 1.0, 1.5 and so on.
@@ -36,6 +37,10 @@ class Adt(AdtParams):
 
         if minutes == 10:
             wind, pressure = read(zoo.wind.KOBA_KT), read(KOBA_HPA)
+        elif "environment_hpa" in x.columns:  # from the source `surroundings`
+            wind = read(zoo.wind.DVORAK_KT)
+            lat, environment = x.matrix(["latitude", "environment_hpa"]).astype(float).T
+            pressure = courtney_knaff(wind, lat, TYPICAL_R34_NMI, environment)
         else:
             wind = read(zoo.wind.DVORAK_KT)
             pressure = np.where(is_pacific, read(PACIFIC_HPA), read(ATLANTIC_HPA))
