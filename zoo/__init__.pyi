@@ -74,10 +74,10 @@ from .tracking.history import runs as runs
 from .tracking.store import tracking_uri as tracking_uri
 from .tracking.ui import ui as ui
 from .training import portable as portable
-from .training.networks import ImageNetwork as ImageNetwork
-from .training.networks import TableNetwork as TableNetwork
+from .training.image_network import ImageNetwork as ImageNetwork
 from .training.settings import ImageTraining as ImageTraining
 from .training.settings import Training as Training
+from .training.table_network import TableNetwork as TableNetwork
 from .workflows.browsing import check as check
 from .workflows.browsing import list_entries as list_entries
 from .workflows.browsing import list_plugins as list_plugins

@@ -1,9 +1,8 @@
-"""Base classes that make an `nn.Module` an estimator and a classifier."""
+"""What makes an `nn.Module` an estimator and a classifier."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any, Literal
 
 import numpy as np
@@ -13,14 +12,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from zoo.base.columns import Array
-from zoo.base.errors import ZooError, unknown
-from zoo.imagery.augmentation import Augmentation
+from zoo.base.errors import ZooError
 from zoo.interfaces import Context, Features
-from zoo.training.batches import Views
 from zoo.training.devices import choose_device, exclusive_use, layout, uses_bfloat16
 from zoo.training.distributed import train_across_processes
 from zoo.training.heads import Head, scale_of
-from zoo.training.settings import ImageTraining, Training
+from zoo.training.settings import Training
 from zoo.training.trainer import Examples, Inputs, Trainer, Weights, run_in_batches
 
 
@@ -186,74 +183,3 @@ class Network(Training):
                     f" --set batch_size={max(self.batch_size // 2, 1)}"
                 ) from error
             raise
-
-
-class ImageNetwork(Network, ImageTraining):
-    """A network over (batch, channel, y, x). `self.pixels` is the side of its input."""
-
-    _augmentation: Augmentation | None = None
-
-    def _learn(self, x: Features, y: Array, context: Context) -> None:
-        if self.augment not in ("rotate", "none", *context.augmentations):
-            raise ZooError(
-                unknown("augment", self.augment, ["rotate", "none", *context.augmentations])
-            )
-        self._augmentation = context.augmentations.get(self.augment)
-        super()._learn(x, y, context)
-
-    def prepare(self, x: Features, y: Array) -> int:
-        if x.names:
-            raise ZooError("an image network takes no columns; stack another model on top of it")
-        self.pixels = x.images.pixels
-        return len(x.images.channels)
-
-    def inputs(self, x: Features, device: torch.device) -> Views:
-        return Views(x.images, self, device, self._augmentation)
-
-    def infer(self, network: nn.Module, x: Features, device: torch.device) -> Tensor:
-        views = self.inputs(x, device)
-        turns = [2 * math.pi * index / self.rotations for index in range(self.rotations)]
-        turns = [0.0] if self.augment == "none" else turns
-        batches = torch.arange(len(views), device=device).split(32 if device.type == "cpu" else 256)
-        return torch.cat(
-            [
-                torch.stack([network(views.batch(rows, None, t)) for t in turns]).mean(0)
-                for rows in batches
-            ]
-        )
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Inputs that are already a tensor."""
-
-    values: Tensor
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def batch(self, rows: Tensor, random: torch.Generator | None) -> Tensor:
-        return self.values[rows]
-
-
-class TableNetwork(Network):
-    """A network over standardised columns, matched by name. A missing value becomes the mean."""
-
-    def prepare(self, x: Features, y: Array) -> int:
-        columns = x.columns[x.names].astype(float).dropna(axis=1, how="all")
-        if columns.empty:
-            raise ZooError("this network needs numeric columns among its features")
-        self.names = list(columns)
-        self.mean, spread = columns.mean().to_numpy(), columns.std(ddof=0).to_numpy()
-        # A flag that is hardly ever set would otherwise become a value in the dozens when it is.
-        span = (columns.max() - columns.min()).to_numpy()
-        is_rare_flag = (columns.nunique().to_numpy() == 2) & (spread < 0.1 * span)
-        spread = np.where(is_rare_flag, span, spread)
-        self.scale = np.where(spread > 1e-9, spread, np.inf)  # what never varied is ignored
-        return len(self.names)
-
-    def standardised(self, x: Features) -> Array:
-        return np.asarray(np.nan_to_num((x.matrix(self.names) - self.mean) / self.scale), "f4")
-
-    def inputs(self, x: Features, device: torch.device) -> Inputs:
-        return Rows(torch.from_numpy(self.standardised(x)).to(device))
