@@ -74,7 +74,10 @@ from .tracking.history import runs as runs
 from .tracking.store import tracking_uri as tracking_uri
 from .tracking.ui import ui as ui
 from .training import portable as portable
+from .training.emphasis import strength_weights as strength_weights
 from .training.image_network import ImageNetwork as ImageNetwork
+from .training.sequence_network import SequenceNetwork as SequenceNetwork
+from .training.sequence_settings import SequenceTraining as SequenceTraining
 from .training.settings import ImageTraining as ImageTraining
 from .training.settings import Training as Training
 from .training.table_network import TableNetwork as TableNetwork

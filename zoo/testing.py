@@ -60,10 +60,9 @@ def check_classifier(component: Checked, params: Params = None, x: Features | No
 
 
 def check_smoother(component: Checked, params: Params = None) -> None:
-    data, x = sample_data(), sample_features()
+    x = sample_features()
     earlier = pd.DataFrame({ESTIMATE: x.columns.iloc[:, 0]})
-    sequences = Sequences(**vars(x), earlier=earlier, storm=data.storm, hours=data.hours)
-    _check_model(_builder("smoother", component, params), sequences, None)
+    _check_model(_builder("smoother", component, params), _in_sequence(x, earlier), None)
 
 
 def check_features(
@@ -127,6 +126,8 @@ def check_reader(component: Checked, samples: Sequence[Path], params: Params = N
 def _check_model(build: Callable[[], Any], x: Features, classes: int | None) -> None:
     y = sample_data().winds
     y = np.digitize(y, [50, 85]) if classes else y
+    if getattr(build(), "reads_sequences", False) and not isinstance(x, Sequences):
+        x = _in_sequence(x, x.columns[[]])
     if isinstance(x, Sequences):
         y = np.where(np.arange(len(y)) % 7 == 3, np.nan, y)
 
@@ -166,6 +167,11 @@ def _check_model(build: Callable[[], Any], x: Features, classes: int | None) -> 
             whole.iloc[_early()],
             "it looks ahead, or at other storms",
         )
+
+
+def _in_sequence(x: Features, earlier: pd.DataFrame) -> Sequences:
+    data = sample_data()
+    return Sequences(**vars(x), earlier=earlier, storm=data.storm, hours=data.hours)
 
 
 def _early() -> Any:

@@ -19,6 +19,8 @@ def bins_of(wind: Array) -> Array:
 
 
 class Aidt(AidtParams, zoo.TableNetwork):
+    marks_missing = False  # the paper has no such inputs
+
     def network(self, inputs: int, outputs: int) -> nn.Module:
         layers: list[nn.Module] = []
         for units in self.hidden:

@@ -1,4 +1,4 @@
-"""Models over columns: LightGBM, scikit-learn, a small network, baselines and the mean fuser."""
+"""Models over columns: LightGBM, scikit-learn, small networks, baselines and the mean fuser."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -45,6 +45,22 @@ class PerceptronParams(zoo.Training):
 
 
 @dataclass
+class RecurrentParams(zoo.SequenceTraining):
+    """A gated recurrent network over a storm's past rows."""
+
+    width: Count = param(48, "units that describe each row")
+    layers: Count = param(1, "one over another")
+    dropout: zoo.Share = param(0.3, "of each row's description")
+
+
+@dataclass
+class AttentionParams(RecurrentParams):
+    """A small transformer in which each row attends to the storm's past rows."""
+
+    heads: Count = param(4, "of attention; they share the width")
+
+
+@dataclass
 class ClimatologyParams:
     """The training storms' mean wind, or their share of each class."""
 
@@ -68,5 +84,8 @@ def register_components(register: zoo.Register) -> None:
         add("sklearn", "zoo_tabular.scikit:Sklearn", SklearnParams)
         add("perceptron", "zoo_tabular.perceptron:Perceptron", PerceptronParams)
         add("climatology", "zoo_tabular.simple:Climatology", ClimatologyParams)
+    for add in (register.estimator, register.classifier, register.smoother):
+        add("recurrent", "zoo_tabular.sequences:Recurrent", RecurrentParams)
+        add("attention", "zoo_tabular.sequences:Attention", AttentionParams)
     register.estimator("mean", "zoo_tabular.simple:Mean", MeanParams)
     register.estimator("column", "zoo_tabular.simple:Column", ColumnParams)

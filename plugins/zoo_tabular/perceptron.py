@@ -4,7 +4,6 @@ from torch import Tensor, nn
 
 import zoo
 from zoo_tabular import PerceptronParams
-from zoo_tabular.simple import strength_weights
 
 
 class Shortcut(nn.Module):
@@ -20,7 +19,7 @@ class Shortcut(nn.Module):
 
 class Perceptron(PerceptronParams, zoo.TableNetwork):
     def row_weights(self, y: zoo.Array) -> zoo.Array | None:
-        return strength_weights(y, self.favour_strong) if self.favour_strong else None
+        return zoo.strength_weights(y, self.favour_strong) if self.favour_strong else None
 
     def network(self, inputs: int, outputs: int) -> nn.Module:
         layers: list[nn.Module] = []

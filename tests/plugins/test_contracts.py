@@ -17,6 +17,8 @@ IMAGE_MODELS = {
 PARAMS = {
     "aidt-network": {"epochs": 2},
     "perceptron": {"epochs": 2},
+    "recurrent": {"epochs": 1},
+    "attention": {"epochs": 1},
     "lightgbm": {"trees": 10},
     "column": {"name": "a.estimate_kt"},
     "columns": {"names": ["lat"]},
@@ -60,7 +62,7 @@ def test_classifier(name):
 
 @pytest.mark.parametrize("name", bundled("smoother"))
 def test_smoother(name):
-    testing.check_smoother(name)
+    testing.check_smoother(name, PARAMS.get(name))
 
 
 @pytest.mark.parametrize("name", bundled("features"))

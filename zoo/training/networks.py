@@ -129,19 +129,24 @@ class Network(Training):
         context.facts["device"] = str(device)
 
     def train(self, x: Features, y: Array, trainer: Trainer) -> Weights:
-        def examples(x: Features, y: Array) -> Examples:
-            targets = torch.from_numpy(self.targets(x, y)).to(trainer.device)
-            first = y if y.ndim == 1 else y[:, 0]
-            weak = first == 0 if self.classes else first < (self.balance_below_kt or 0)
-            is_balanced = self.balance_below_kt and x.target.is_wind
-            plentiful = torch.from_numpy(weak) if is_balanced else None
-            counts = self.row_weights(first) if x.target.is_wind else None
-            weights = None if counts is None else torch.tensor(counts).float().to(trainer.device)
-            return Examples(self.inputs(x, trainer.device), targets, plentiful, weights)
-
         torch.manual_seed(trainer.context.seed + self.seed)
-        network, validation = self._build(), trainer.context.validation
-        return trainer.train(network, examples(x, y), examples(*validation) if validation else None)
+        network, validation = self._build(), None
+        if trainer.context.validation:
+            validation = self._examples(*trainer.context.validation, trainer.device)
+        return trainer.train(network, self._examples(x, y, trainer.device), validation)
+
+    def _examples(self, x: Features, y: Array, device: torch.device) -> Examples:
+        return self._labelled(self.inputs(x, device), x, y, device)
+
+    def _labelled(self, inputs: Inputs, x: Features, y: Array, device: torch.device) -> Examples:
+        targets = torch.from_numpy(self.targets(x, y)).to(device)
+        first = y if y.ndim == 1 else y[:, 0]
+        weak = first == 0 if self.classes else first < (self.balance_below_kt or 0)
+        is_balanced = self.balance_below_kt and x.target.is_wind
+        plentiful = torch.from_numpy(weak) if is_balanced else None
+        counts = self.row_weights(first) if x.target.is_wind else None
+        weights = None if counts is None else torch.tensor(counts).float().to(device)
+        return Examples(inputs, targets, plentiful, weights)
 
     def predict(self, x: Features) -> Array | pd.DataFrame:
         """In float32 on every device, so that all agree."""
@@ -153,8 +158,12 @@ class Network(Training):
     def infer(self, network: nn.Module, x: Features, device: torch.device) -> Tensor:
         return run_in_batches(network, self.inputs(x, device), self, device)
 
+    def _assemble(self) -> nn.Module:
+        """The subclass's network, with whatever its kind puts around it."""
+        return self.network(self.input_count, self.outputs())
+
     def _build(self) -> nn.Module:
-        network = self.network(self.input_count, self.outputs())
+        network = self._assemble()
         if self.weights is not None:
             network.load_state_dict({k: torch.tensor(v) for k, v in self.weights.items()})
         return network
