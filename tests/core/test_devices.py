@@ -1,6 +1,6 @@
 """The path of a GPU, on the meta device: tensors have shapes and a device, but no values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -61,17 +61,29 @@ def build(name, **params):
         ("dcnn", {"shift_km": 5, "shift_kelvin": 1, "loss": "gaussian"}),
         ("vit", {"pretrained": False, "depth": 1}),
         ("perceptron", {"favour_strong": 2}),
+        ("attention", {"favour_strong": 2, "loss": "gaussian"}),
         ("aidt-network", {"labels": "262"}),
     ],
 )
 def test_fitting_and_estimating_never_mix_devices(name, params, on_meta):
     x = sample_features(64) if name in ("dcnn", "vit") else sample_features()
+    if name == "attention":
+        data = sample_data()
+        x = zoo.Sequences(**vars(x), earlier=x.columns[[]], storm=data.storm, hours=data.hours)
     y, model = sample_data().winds, build(name, **params)
     augmentations = zoo.Registry().catalogue.declared(zoo.Augmentation)
     with on_meta():
         model.fit(x, y, zoo.Context(validation=(x, y), augmentations=augmentations))
         assert len(model.predict(x)) == len(x)
     assert next(model._loaded[1].parameters()).is_meta
+
+
+def test_nor_do_columns_beside_images_or_an_embedding(on_meta):
+    x = replace(sample_features(32), columns=sample_features().columns)
+    y, model = sample_data().winds, build("dcnn", embedding=4)
+    with on_meta():
+        model.fit(x, y, zoo.Context(validation=(x, y)))
+        assert model.predict(x).shape == (len(x), 5)
 
 
 @pytest.mark.filterwarnings("ignore:.*copying from a non-meta")

@@ -187,7 +187,10 @@ class Resolver:
         example = "ir-128" if takes == "images" else "rings"
         if not (node.features or node.members):
             raise ZooError(f"{place}: '{node.name}' needs 'features', such as {example}")
-        for each in (*node.features, *node.members.values()):
+        sources = (*node.features, *node.members.values())
+        if takes == "images" and any(declared(each, "gives") != "columns" for each in sources):
+            return  # columns may come beside them
+        for each in sources:
             if (gives := declared(each, "gives")) not in (None, takes):
                 raise ZooError(
                     f"{place}: '{node.name}' takes {takes}, such as {example},"

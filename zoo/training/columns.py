@@ -17,7 +17,6 @@ class ScalesColumns:
     missing_together: Sequence[list[int]] = ()  # the columns behind each flag
 
     def learn_columns(self, x: Features) -> int:
-        """Returns the width of `standardised`."""
         columns = x.columns[x.names].astype(float).dropna(axis=1, how="all")
         if columns.empty:
             raise ZooError("this network needs numeric columns among its features")
@@ -29,6 +28,11 @@ class ScalesColumns:
         spread = np.where(is_rare_flag, span, spread)
         self.scale = np.where(spread > 1e-9, spread, np.inf)  # what never varied is ignored
         self.missing_together = _same_gaps(columns.isna().to_numpy()) if self.marks_missing else []
+        return self.column_count
+
+    @property
+    def column_count(self) -> int:
+        """The width of `standardised`."""
         return len(self.names) + len(self.missing_together)
 
     def standardised(self, x: Features) -> Array:

@@ -1,6 +1,6 @@
 """What makes an `nn.Module` an estimator and a classifier."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any, Literal
@@ -149,11 +149,16 @@ class Network(Training):
         return Examples(inputs, targets, plentiful, weights)
 
     def predict(self, x: Features) -> Array | pd.DataFrame:
+        return self.decode(self._estimating(x, self.infer))
+
+    def _estimating(
+        self, x: Features, infer: Callable[[nn.Module, Features, torch.device], Tensor]
+    ) -> Tensor:
         """In float32 on every device, so that all agree."""
         device = choose_device(x.device)
         exact = torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
         with torch.inference_mode(), exact, self._explaining_memory():
-            return self.decode(self.infer(self._network_on(device), x, device).cpu())
+            return infer(self._network_on(device), x, device).cpu()
 
     def infer(self, network: nn.Module, x: Features, device: torch.device) -> Tensor:
         return run_in_batches(network, self.inputs(x, device), self, device)

@@ -48,3 +48,4 @@ class ImageTraining(Training):
     )
     pixel_scale: Literal["standard", "unit"] = param("standard", "unit maps 175-325 K to [-1, 1]")
     rotations: Count = param(2, "estimate the mean over this many rotations")
+    embedding: Count | None = param(None, "also give this many columns of what it has seen")
