@@ -14,7 +14,10 @@ MICRONS = {"ir": (10.0, 11.6), "wv": (6.1, 7.2)}
 # GridSat's and HURSAT's other images, some of which are described just as the window is.
 OTHER_IMAGES = re.compile(r"(?i)ir(nir|spl|var)|ir(win|wvp)_(?!cdr)\w+")
 OTHER_TITLES = re.compile(r"(?i)variability|adjustment|difference|microwave|GHz")
-WAVELENGTH = re.compile(r"(?i)(\d+(?:\.\d+)?)(?: ?- ?(\d+(?:\.\d+)?))?[\s-]*(?:[uµμ]m\b|micro[nm])")
+# Attributes that say which channel an image is.
+DESCRIBING = re.compile(r"(?i)(long|standard)_name|title|description|band|channel|wavelength")
+MICRONS_IN = {"m": 1e6, "nm": 1e-3}
+wavelengths = zoo.pictures.wavelengths
 
 
 def title(variable: Any) -> str:
@@ -27,23 +30,64 @@ def is_brightness(variable: Any) -> bool:
     return is_known or "brightness" in title(variable).lower()
 
 
+def description(variable: Any) -> str:
+    """All that it says of its channel, or else that its file says, if it is the only image."""
+    own = f"{variable.name} {_describing(variable)}"
+    group = variable.group()
+    if wavelengths.names_a_band(own) or any(
+        is_brightness(each) and each is not variable and "flag" not in title(each)
+        for each in cf.planes(group)
+    ):
+        return own
+    beside = [
+        _in_microns(netcdf.numbers(each), str(getattr(each, "units", "")))
+        for each in group.variables.values()
+        if "wavelength" in title(each).lower() and each.size == 1 and not netcdf.is_text(each)
+    ]
+    return " ".join([own, *beside, _describing(group)])
+
+
 def microns(variable: Any) -> float:
-    """The wavelength that a variable states; NaN if it states none."""
-    stated: Any = getattr(variable, "wavelength", "")
-    if np.asarray(stated).dtype.kind == "f":
-        return float(np.median(stated))
-    found = WAVELENGTH.search(f"{stated} {title(variable)}")
-    return (float(found[1]) + float(found[2] or found[1])) / 2 if found else np.nan
+    """The wavelength that is stated for a variable; NaN if none is."""
+    return next(iter(wavelengths.stated(description(variable))), np.nan)
+
+
+def wrong_channel(variable: Any) -> str:
+    """Why it is not the window, or ''."""
+    band = wavelengths.other_band(description(variable))
+    return band and wavelengths.not_the_window(band, f"'{variable.name}'")
+
+
+def _describing(holder: Any) -> str:
+    said = []
+    for name, value in vars(holder).items():
+        if "wavelength" in name.lower() and not isinstance(value, str):
+            said.append(_in_microns(value, str(getattr(holder, f"{name}_units", ""))))
+        elif "wavelength" in name.lower() and re.fullmatch(r"[\d.]+", value):
+            said.append(f"{value} um")
+        elif DESCRIBING.search(name):
+            said.append(str(value))
+    return " ".join(said)
+
+
+def _in_microns(values: Any, units: str) -> str:
+    """One wavelength, or the middle of a band's, as text."""
+    if np.asarray(values).dtype.kind not in "iuf":
+        return " ".join(map(str, values))
+    return f"{float(np.median(values)) * MICRONS_IN.get(units, 1):g} um"
 
 
 def find(group: Any) -> dict[str, str]:
     """The name of each channel's variable. There is always a window."""
     planes = cf.planes(group)
     windows = _candidates(planes, "ir")
+    images = [each for each in planes if is_brightness(each)] or planes
+    if not windows and len(images) == 1 and (fault := wrong_channel(images[0])):
+        raise zoo.ZooError(fault)
     if not windows and len(planes) == 1:
         netcdf.require_kelvin(planes[0].name, getattr(planes[0], "units", ""))
     if len(windows) != 1:
-        names = ", ".join(each.name for each in windows or planes) or "its variables"
+        names = ", ".join(map(_with_band, windows or planes)) or "its variables"
         raise zoo.ZooError(
             f"cannot tell that any one of {names} is the 11-micron brightness temperature;"
             " if one is, name it Tb"
@@ -62,16 +106,18 @@ def cut(group: Any, frame: int, target: zoo.Target) -> dict[str, Array]:
     }
 
 
+def _with_band(variable: Any) -> str:
+    band = wavelengths.other_band(description(variable))
+    return f"{variable.name} ({band})" if band else str(variable.name)
+
+
 def _candidates(planes: list[Any], channel: str) -> list[Any]:
     """By name, or else by wavelength; a window may also just be a brightness temperature."""
     shortest, longest = MICRONS[channel]
     by_name = {each.name.lower(): each for each in planes}
     for name in NAMES[channel]:
-        # Only a wavelength that is far off overrules a name: older windows reach 12.5 microns.
-        if name in by_name:
-            is_far_off = abs(microns(by_name[name]) - (shortest + longest) / 2) > 2
-            if not is_far_off:
-                return [by_name[name]]
+        if name in by_name and not _is_another(by_name[name], channel):
+            return [by_name[name]]
     bright = [
         each
         for each in planes
@@ -87,5 +133,12 @@ def _candidates(planes: list[Any], channel: str) -> list[Any]:
         for each in bright
         if np.isnan(microns(each))
         and each.name.lower() not in NAMES["wv"]
-        and "vapo" not in title(each).lower()
+        and not _is_another(each, channel)
     ]
+
+
+def _is_another(variable: Any, channel: str) -> bool:
+    """Whether its description overrules its name."""
+    if channel == "ir":
+        return bool(wrong_channel(variable))
+    return bool(abs(microns(variable) - np.mean(MICRONS[channel])) > 2)

@@ -100,6 +100,8 @@ def _band(path: Path, image: Any) -> int:
 def _cut(part: bands.Part, target: zoo.Target) -> Array:
     with netcdf.opened(part.path) as file:
         variable = file[part.variable]
+        if part.band in bands.IMAGER_BANDS["ir"] and (fault := channels.wrong_channel(variable)):
+            raise zoo.Unusable(fault)
         image = cf.Image(variable)
         flags = file.variables.get(f"DQF_C{part.band:02}", file.variables.get("DQF"))
         units = str(getattr(variable, "units", ""))

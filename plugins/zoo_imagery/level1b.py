@@ -1,7 +1,9 @@
 """Himawari level 1b, through the satpy extra. satpy knows files by their names."""
 
+import bz2
 import functools
 import re
+import struct
 import threading
 import warnings
 from collections.abc import Sequence
@@ -18,6 +20,8 @@ NAME = re.compile(
     r"HS_(?P<satellite>H\d\d)_(?P<slot>\d{8}_\d{4})_B(?P<band>\d\d)_(?P<sector>FLDK|\w\w\d\d)"
     r"_R\d\d_S\d{4}\.DAT(?:\.bz2)?"
 )
+# The number of the header's fifth block, and the wavelength in it.
+CALIBRATION = struct.Struct("<598xB4xd")
 _lock = threading.Lock()
 
 
@@ -49,7 +53,19 @@ def _part(path: Path) -> bands.Part:
     return bands.Part(path, int(named["band"]), named["satellite"] + named["sector"], time)
 
 
+def _require_window(path: Path) -> None:
+    """By the header, since the file may have been renamed."""
+    with (bz2.open if path.suffix == ".bz2" else open)(path, "rb") as file:
+        try:
+            block, microns = CALIBRATION.unpack(file.read(CALIBRATION.size))
+        except (EOFError, struct.error):
+            return  # satpy will say that it is damaged
+    if block == 5 and (band := zoo.pictures.wavelengths.other_band(f"{microns:.1f} um")):
+        raise zoo.Unusable(zoo.pictures.wavelengths.not_the_window(band))
+
+
 def _cut(files: list[Path], names: dict[str, str], target: zoo.Target) -> dict[str, Array]:
+    _require_window(files[0])
     satpy, layers = zoo.import_extra("satpy", "satpy"), {}
     with _lock, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about pixels off the Earth

@@ -13,6 +13,7 @@ from zoo.storms.geography import KM_PER_DEGREE, displace, wrap
 VALID_KELVIN = (150.0, 340.0)
 MAX_PIXELS = 64_000_000  # of one picture that has to be decoded whole
 GAP_STEPS = 2.5  # an axis has a gap where one step is as long as so many of its neighbours
+COARSEST_KM = 12  # coarser pixels blur the eye, and strong storms read too weak
 OUTSIDE = "centre outside the image"
 
 
@@ -60,6 +61,7 @@ class Target:
     def from_centred(self, kelvin: Array, km_north: float, km_east: float | None = None) -> Array:
         """From a north-up picture with the storm at its middle, given its pixel size."""
         km_east = km_east or km_north
+        self._require_detail(max(km_north, km_east))
         top, left = ((side - self.grid.pixels) / 2 for side in kelvin.shape)
         aligned = min(top, left) >= 0 and top.is_integer() and left.is_integer()
         if aligned and km_north == km_east == self.grid.km_per_pixel:
@@ -115,6 +117,7 @@ class Target:
         middle = self.grid.pixels // 2
         if not inside[middle, middle]:
             raise Unusable(OUTSIDE)
+        self._require_detail(self._pixel_km(rows, columns))
         top, left = (max(int(index[inside].min()) - 4, 0) for index in (rows, columns))
         bottom = min(int(rows[inside].max()) + 6, height)
         right = min(int(columns[inside].max()) + 6, width)
@@ -122,6 +125,22 @@ class Target:
             np.where(inside, index, -9).astype(np.float32) for index in (rows - top, columns - left)
         )
         return self._sample(np.asarray(kelvin[top:bottom, left:right]), rows, columns, km)
+
+    def _pixel_km(self, rows: Array, columns: Array) -> float:
+        """The longer side of the source's pixels at the storm: they grow towards a disc's edge."""
+        core = (slice(self.grid.pixels // 2 - 4, self.grid.pixels // 2 + 4),) * 2
+        steps = np.array([np.hypot(*np.gradient(index[core])) for index in (rows, columns)])
+        steps = steps[:, np.isfinite(steps).all(axis=0)]
+        return self.grid.km_per_pixel / np.median(steps, axis=1).min() if steps.size else np.nan
+
+    def _require_detail(self, pixel_km: float) -> None:
+        """A model on a coarser grid than the limit has never seen more detail."""
+        limit = max(COARSEST_KM, 1.1 * self.grid.km_per_pixel)
+        if round(pixel_km, 1) > limit:
+            raise Unusable(
+                f"the picture is too coarse to show the storm's core: its pixels are"
+                f" {round(pixel_km, 1):g} km wide, and at most {limit:.0f} km will do"
+            )
 
     def _sample(self, kelvin: Array, rows: Array, columns: Array, km: float) -> Array:
         import cv2

@@ -23,7 +23,7 @@ from zoo.imagery.quality import screen
 
 PREPARING_CODE = (
     *(f"imagery/{name}.py" for name in ("preparation", "grid", "quality")),
-    *(f"parsing/{name}.py" for name in ("pictures", "netcdf")),
+    *(f"parsing/{name}.py" for name in ("pictures", "netcdf", "wavelengths")),
 )
 _BATCH = 512  # frames between two commits of the index
 _WORKERS = min(os.cpu_count() or 1, 16)

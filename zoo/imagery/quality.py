@@ -8,7 +8,7 @@ from zoo.base.columns import Array
 from zoo.imagery.grid import Grid, Unusable
 
 WIDEST_BRIDGE_KM = 26
-NOISE_KELVIN = 10  # neighbouring pixels of real cloud differ by far less on average
+NOISE_KELVIN, NOISE_KM = 16, 15  # spots of real cloud so far apart differ by less on average
 TOO_LITTLE = "too little of the storm is in the picture"
 # (radius in km, the share of its pixels that may be missing, the reason beyond that)
 COVERAGE = (
@@ -35,7 +35,9 @@ def screen(kelvin: Array, grid: Grid) -> Array:
         spread = np.nanmax(inner) - np.nanmin(inner)
     if spread < 2:
         raise Unusable("blank picture")
-    if np.nanmean(np.abs(np.diff(inner[::8]))) > NOISE_KELVIN + grid.km_per_pixel:
+    apart = max(round(NOISE_KM / grid.km_per_pixel), 1)  # resampling smooths coarse noise
+    difference = np.nanmean(np.abs(inner[::8, apart:] - inner[::8, :-apart]))
+    if difference > max(NOISE_KELVIN, 10 + grid.km_per_pixel):
         raise Unusable("the picture is noise")
     return kelvin
 

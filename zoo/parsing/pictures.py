@@ -1,6 +1,7 @@
 """Storm-centred picture files, and the calibration that turns their grey levels to kelvin."""
 
 import io
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from zoo.base.files import digest
 from zoo.imagery.grid import MAX_PIXELS, VALID_KELVIN, Target, Unusable
 from zoo.imagery.preparation import Picture
 from zoo.imagery.quality import require_size
+from zoo.parsing import wavelengths as wavelengths
 from zoo.parsing.tables import read_table, refuse_rows
 
 # From a picture's shape and the storm's latitude, to its pixel size in km (north, east).
@@ -21,6 +23,8 @@ PixelSize = Callable[[tuple[int, ...], float], tuple[float, float]]
 
 HOLE_PIXELS = 36  # the side of the smallest flat square that is taken for a hole
 SEA_KELVIN = 293
+DESCRIBING = re.compile(r"(?i)title|description|comment|band|channel|wavelength")
+TIFF_DESCRIPTION = 270
 UNCALIBRATED = (
     "an 8-bit picture has no temperatures: describe it in a dataset.yaml with 'calibration'"
     " and 'km_per_pixel'"
@@ -35,6 +39,8 @@ def read_picture(path: Path | str | io.BytesIO, levels: Array | None) -> Array:
         with Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
+            if band := wavelengths.other_band(_description(image)):
+                raise Unusable(wavelengths.not_the_window(band))
             if image.mode == "F":
                 return np.asarray(image)
             if levels is None:
@@ -52,6 +58,13 @@ def read_picture(path: Path | str | io.BytesIO, levels: Array | None) -> Array:
     if alpha:
         kelvin[np.asarray(alpha) < 128] = np.nan
     return kelvin
+
+
+def _description(image: Image.Image) -> str:
+    """What a PNG's text, a JPEG's comment or a TIFF's description says that the picture is."""
+    said = [value for key, value in image.info.items() if DESCRIBING.search(str(key))]
+    said.append(getattr(image, "tag_v2", {}).get(TIFF_DESCRIPTION, ""))
+    return " ".join(v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in said)
 
 
 def _grey(image: Image.Image) -> Image.Image:

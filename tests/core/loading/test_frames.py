@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 import zoo
 from helpers import cloud, eye_offset_km, storm_at, write_picture_data
@@ -77,6 +77,35 @@ def test_transparent_and_noisy_pictures_get_a_reason(folder):
         "core missing",
         "the picture is noise",
     ]
+
+
+@pytest.mark.parametrize(
+    ("pixels", "km", "reason"),
+    [
+        (110, 10, "the picture is noise"),
+        (64, 17, "too coarse"),
+        (2, 50, "too coarse"),
+        (2, 5, "too little"),
+    ],
+)
+def test_coarse_noise_gets_a_reason(folder, pixels, km, reason):
+    noise = np.random.default_rng(0).integers(40, 216, (pixels, pixels), np.uint8)
+    Image.fromarray(noise).save(folder / "images/0.png")
+    described = folder / "dataset.yaml"
+    described.write_text(described.read_text().replace("pixel: 5", f"pixel: {km}"))
+    assert reason in zoo.load_data(folder).table["reason"][0]
+
+
+def test_a_picture_that_calls_itself_another_channel_gets_a_reason(folder):
+    for number, title in enumerate(["GOES-16 band 7 (3.9 um)", "GOES-16 band 13 (10.3 um)"]):
+        (text := PngImagePlugin.PngInfo()).add_text("Title", title)
+        file = folder / f"images/{number}.png"
+        Image.open(file).copy().save(file, pnginfo=text)
+    wrong, right = zoo.load_data(folder).table["reason"][:2]
+    assert (wrong.split(",")[0], right) == (
+        "wrong channel: the picture is 3.9 µm shortwave infrared",
+        "",
+    )
 
 
 @pytest.mark.parametrize("grey", [0, 255])

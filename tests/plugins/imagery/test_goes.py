@@ -96,6 +96,12 @@ def test_the_file_of_all_bands_has_flags_for_each():
     assert np.nanmean(frames.kelvin("ir") - frames.kelvin("wv")) == pytest.approx(20, abs=0.01)
 
 
+def test_a_renamed_file_is_known_by_its_wavelength():
+    data = abi(7).drop_vars("band_id").assign_coords(band_wavelength=("band", [3.89]))
+    data.to_netcdf(file := name("L2-CMIPF", 13))
+    assert "'CMI' is 3.9 µm shortwave infrared" in along_track(file).table["reason"][0]
+
+
 @pytest.mark.parametrize("flag", [1, 2, 4])
 def test_flagged_pixels_are_missing(flag):
     data = abi()

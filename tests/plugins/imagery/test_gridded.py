@@ -191,6 +191,39 @@ def test_another_channel_left_alone_is_not_taken_for_the_window(keep):
         along_track("again.nc")
 
 
+@pytest.mark.parametrize(
+    ("own", "of_file", "band"),
+    [
+        ({"long_name": "brightness temperature at 3.9 µm"}, {}, "3.9 µm shortwave infrared"),
+        ({"central_wavelength": 3.9}, {}, "3.9 µm shortwave infrared"),
+        ({"wavelength": 640, "wavelength_units": "nm"}, {}, "0.64 µm visible light"),
+        ({"long_name": "water vapor infrared channel"}, {}, "water vapour"),
+        ({}, {"title": "Shortwave window imagery"}, "shortwave infrared"),
+        ({}, {"band_wavelength": "6.9"}, "6.9 µm water vapour"),
+        ({"wavelength": [10.2, 10.8, 11.3]}, {"title": "3.9 um and others"}, None),
+        ({}, {"title": "Visible Infrared Imaging Radiometer Suite"}, None),
+    ],
+)
+def test_a_channel_is_what_its_file_says_it_is(own, of_file, band):
+    data = gridded().assign_attrs(of_file)
+    data["Tb"].attrs |= own
+    data.to_netcdf("wide.nc")
+    if band is None:
+        assert (along_track("wide.nc").table["reason"] == "").all()
+        return
+    with pytest.raises(zoo.ZooError, match=f"wrong channel: 'Tb' is {band}, and"):
+        along_track("wide.nc")
+
+
+@pytest.mark.parametrize(
+    ("north", "east", "km"), [(0.1, 0.1, None), (0.25, 0.05, 27.8), (0.05, 0.25, 26.1)]
+)
+def test_pixels_may_be_at_most_12_km_either_way(north, east, km):
+    gridded(lats=np.arange(10, 30, north), lons=np.arange(120, 140, east)).to_netcdf("wide.nc")
+    reason = along_track("wide.nc").table["reason"][0]
+    assert f"its pixels are {km} km wide, and at most 12 km" in reason if km else reason == ""
+
+
 def test_one_bad_file_costs_only_itself():
     Path("wide").mkdir()
     gridded().to_netcdf("wide/good.nc")

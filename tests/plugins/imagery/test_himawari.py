@@ -1,6 +1,8 @@
 """Himawari level 1b, from a real file."""
 
+import bz2
 import shutil
+import struct
 
 import numpy as np
 import pandas as pd
@@ -34,3 +36,13 @@ def test_a_scan_with_no_window_band_is_named(shared, tmp_path):
     (tmp_path / file.name.replace("0800_B13", "0810_B07")).touch()
     (sentence,) = skipped_by(tmp_path)
     assert "this is band 7; the infrared window is needed" in sentence
+
+
+def test_a_renamed_file_is_known_by_its_header(shared, tmp_path):
+    file = next(shared.glob("samples/imagery/himawari-hsd/*"))
+    content = bytearray(bz2.decompress(file.read_bytes()))
+    assert struct.unpack_from("<Hd", content, 601) == pytest.approx((13, 10.4), abs=0.01)
+    struct.pack_into("<Hd", content, 601, 7, 3.885)
+    (tmp_path / file.stem).write_bytes(content)
+    data = zoo.load_data(tmp_path / file.stem, track=shared / "samples/tracks/jma/bst_all.txt")
+    assert "the picture is 3.9 µm shortwave infrared" in data.table["reason"][0]

@@ -39,7 +39,7 @@ def test_kochi_uses_each_hour_s_table_and_tong_s_crop_is_an_option():
 
 
 def test_a_bad_table_or_name_costs_only_its_hour():
-    counts = np.uint8(np.round(2 * (scene(*np.ogrid[69.9:-20:-0.2, 70.1:160:0.2]) - 180)))
+    counts = np.uint8(np.round(2 * (scene(*np.ogrid[69.95:-20:-0.1, 70.05:160:0.1]) - 180)))
     lines = [f"IR1 Temperature of {count:3} pixval: {180 + count / 2:.2f}" for count in range(256)]
     tables = {"03": [*lines[:255], "IR1 Temperature of 255 pixval: -1.00"], "04": lines[:200]}
     Path("kochi").mkdir()
