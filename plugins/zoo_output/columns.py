@@ -15,7 +15,8 @@ SUBJECTS = {
 OTHER_STANDARD = re.compile(r"(.+)_(\d+)min")
 RADIUS = re.compile(r"r(\d+)(?:_(ne|se|sw|nw))?")
 # Changes of the estimate, and other techniques' winds, are in the table's standard too.
-RELATED_WIND = re.compile(r"change_\d+h|.+_wind")
+CHANGE = re.compile(r"change_(\d+)h")
+RELATED_WIND = re.compile(rf"{CHANGE.pattern}|.+_wind")
 STATISTICS = {
     "low": "lower end of the 90% interval",
     "high": "upper end of the 90% interval",
@@ -59,6 +60,8 @@ class Measure(NamedTuple):
 
     @property
     def description(self) -> str:
+        if change := CHANGE.fullmatch(self.stem):
+            return f"change of the estimated {SUBJECTS[WIND]} over the past {change[1]} hours"
         subject = self.subject or self.stem.replace("_", " ")
         if self.statistic:
             return f"{STATISTICS[self.statistic]} of the {subject}"

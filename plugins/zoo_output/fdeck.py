@@ -30,6 +30,8 @@ NUMBERS = {
     41: ("cloud_temp_c", 1),
 }
 ESTIMATES = ("estimate_kt", "mslp_hpa", "rmw_nmi")
+CHANGES = {"change_6h_kt": "6h", "change_24h_kt": "24h"}  # the format has no field for these
+LOOKS_AHEAD = "looks ahead"  # a warning that readers seek straight after the model's name
 
 Row = dict[str, Any]  # without its missing values
 Fields = dict[int, Any]  # by number, from 1
@@ -54,8 +56,10 @@ def _with_one_minute_winds(estimates: pd.DataFrame) -> pd.DataFrame:
     if "estimate_kt" in estimates and (estimates["averaging_minutes"] == 1).all():
         return estimates
     if "wind_1min_kt" in estimates:
-        pressure = estimates.get("mslp_1min_hpa")  # never another standard's
-        return estimates.assign(estimate_kt=estimates["wind_1min_kt"], mslp_hpa=pressure)
+        # The leading standard's pressure and changes do not go with this wind.
+        return estimates.drop(columns=list(CHANGES), errors="ignore").assign(
+            estimate_kt=estimates["wind_1min_kt"], mslp_hpa=estimates.get("mslp_1min_hpa")
+        )
     raise zoo.ZooError(
         "ATCF fixes hold 1-minute winds, and these have another averaging period or none"
         " stated; add --averaging 1, with --convert wmo, traditional or koba"
@@ -108,7 +112,7 @@ def _analysis(row: Row) -> Fields:
     }
     for number, (name, factor) in NUMBERS.items():
         if name in row:
-            fields[number] = round(row[name] * factor)
+            fields[number] = _whole(row[name] * factor)
     if "estimate_kt" in row:
         fields[13] = _confidence(row)
     if "mslp_hpa" in row:
@@ -122,15 +126,21 @@ def _analysis(row: Row) -> Fields:
 
 def _radii(row: Row, knots: int) -> Fields:
     """By quadrant, or else as a circle. Empty if the storm has no such wind."""
+    if zoo.wind.to_whole(row.get("estimate_kt", knots)) < knots:
+        return {}
     quadrants: Fields = {}
     for number, quadrant in enumerate(QUADRANTS, 19):
         if (name := f"r{knots}_{quadrant}_nmi") in row:
-            quadrants[number] = round(row[name])
+            quadrants[number] = _whole(row[name])
     if any(quadrants.values()):
         return {17: knots, 18: "NEQ", **quadrants, 27: _confidence(row)}
-    if mean := round(row.get(f"r{knots}_nmi", 0)):
+    if mean := _whole(row.get(f"r{knots}_nmi", 0)):
         return {17: knots, 18: "AAA", 19: mean, 27: _confidence(row)}
     return {}
+
+
+def _whole(value: float) -> int:
+    return int(zoo.wind.to_whole(value))
 
 
 def _confidence(row: Row) -> int:
@@ -148,9 +158,16 @@ def _what_is_fixed(row: Row, has_radii: bool) -> str:
 
 
 def _comment(row: Row, model: str) -> str:
-    text = re.sub(r"[^\w .;+-]", " ", f"{model} {row.get('warning', '')}", flags=re.ASCII).strip()
+    """Such as 'hurricane 6h+5kt 24h+30kt', and then as much of the warning as there is room for."""
+    warning = row.get("warning", "")
+    mark = LOOKS_AHEAD if warning.startswith(LOOKS_AHEAD) else ""
+    changes = [f"{span}{_whole(row[name]):+}kt" for name, span in CHANGES.items() if name in row]
+    words = [model, mark, *changes, warning.removeprefix(mark).removeprefix("; ")]
+    text = re.sub(r"[^\w .;+-]", " ", " ".join(filter(None, words)), flags=re.ASCII).strip()
     if row.get("learned_from"):
         text = f"{LEARNED} {text}".strip()
     elif text.startswith(LEARNED):  # a model's name must not pass for the mark
         text = f"model {text}"
+    if len(text) > COMMENT_WIDTH:  # at the end of a word, so that no number is cut
+        text = text[: COMMENT_WIDTH + 1].rsplit(" ", 1)[0]
     return text[:COMMENT_WIDTH]

@@ -114,7 +114,7 @@ def _attributes(
     stem = measure.stem
     if measure.own_averaging_minutes:
         attributes["averaging_minutes"] = measure.own_averaging_minutes
-        stem = columns.WIND
+        stem = columns.WIND if measure.unit == "kt" else stem.rpartition("_")[0]
     elif measure.has_table_standard:
         attributes |= standard
     if stem in STANDARD_NAMES and not measure.statistic:

@@ -42,7 +42,7 @@ def test_hurricane_tells_gaston_from_danielle_offline(shared, tmp_path):
 def test_hurricane_marks_a_basin_that_it_never_saw(shared):
     table = zoo.estimate("hurricane", shared / "samples/imagery/digital-typhoon/image/200717",
                          track=shared / "samples/tracks/jma/bst_all.txt")  # fmt: skip
-    assert table["warning"].str.contains("basin WP not in training").all()
+    assert table["warning"].str.contains("West Pacific basin not seen").all()
 
 
 def test_hurricane_is_causal_and_less_sure_of_a_lone_picture(shared):

@@ -8,8 +8,6 @@ import click
 import zoo
 from zoo.cli import shared
 
-LEADING = ["storm_id", "time", "estimate_kt", "low_kt", "high_kt", "category", "best_track_kt"]
-
 
 @click.command()
 @click.argument("model")
@@ -34,6 +32,7 @@ def estimate(
     model: str, inputs: tuple[str, ...], form: str | None, output: str | None, **options: Any
 ) -> None:
     """Apply MODEL (a shipped name, a folder, a run id or a models:/ URI) to INPUTS."""
+    from zoo.cli.terminal import print_estimates
     from zoo.workflows.estimating import writer_for
 
     registry, at_terminal = options["registry"], not output and sys.stdout.isatty()
@@ -42,21 +41,11 @@ def estimate(
         raise zoo.ZooError(f"{form} is binary: name a file with -o")
     table = zoo.estimate(model, inputs, **options)
     if at_terminal and not form:
-        _print_estimates(table, registry)
+        print_estimates(table, registry.catalogue)
         return
     content = zoo.write_estimates(table, output, form, registry)
     if not output:
         click.echo(content, nl=False)
-
-
-def _print_estimates(table: Any, registry: zoo.Registry) -> None:
-    minutes, catalogue = table["averaging_minutes"].iloc[0], registry.catalogue
-    click.echo(f"Knots ({zoo.WindStandard('', minutes)}). Research guidance, not a warning.")
-    targets = [each.estimate for each in catalogue.targets.values()]
-    declared = [name for name, each in catalogue.declared(zoo.Column).items() if each.shown]
-    shown = [name for name in dict.fromkeys([*LEADING, *targets, *declared]) if name in table]
-    note = table["reason"].where(table["reason"] != "", table["warning"])
-    shared.print_rows(table[shown].assign(note=note))
 
 
 @click.command()

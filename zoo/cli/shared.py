@@ -80,4 +80,8 @@ def _aligned(rows: list[Mapping[str, Any]]) -> list[str]:
 
 def _text(value: Any) -> str:
     text = "" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+    return printable(text)
+
+
+def printable(text: str) -> str:
     return text if text.isprintable() else repr(text)[1:-1]

@@ -1,8 +1,8 @@
 """What a model has seen, so that input unlike it is marked, and land is refused if it saw none."""
 
+import fnmatch
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,19 @@ from zoo.compose.steps import Step
 from zoo.dataset.dataset import Dataset
 from zoo.imagery.frames import Frames
 from zoo.imagery.views import Images
-from zoo.storms.geography import basin_of
+from zoo.registry.catalogue import Catalogue
+from zoo.registry.declarations import Column
+from zoo.storms.geography import BASIN_NAMES, basin_of
 from zoo.storms.land import is_land, land_share
 
 MARGIN = 0.25  # "far outside" is beyond the training range by this share of its width
 SAMPLED_FRAMES = 1500
 OVER_LAND = "centre over land, and the model was fitted over sea only"
+PICTURE_WORDS = {
+    "coldest pixel": "the temperature of the coldest cloud near the centre",
+    "mean temperature": "the mean cloud-top temperature near the centre",
+    "warmest pixel": "the temperature of the warmest spot near the centre",
+}
 OutputOf = Callable[[Step], pd.DataFrame | Images]
 
 
@@ -29,24 +36,28 @@ class Domain:
     ranges: dict[str, list[float]] = field(default_factory=dict)
     required: list[str] = field(default_factory=list)  # features that were never missing
 
-    def review(self, data: Dataset, output_of: OutputOf, root: Step) -> tuple[Array, Array]:
+    def review(
+        self, data: Dataset, output_of: OutputOf, root: Step, catalogue: Catalogue
+    ) -> tuple[Array, Array]:
         """For each row, a reason to give no estimate and a warning, or ''."""
         reason, outside = np.full((2, len(data)), "", object)
         if self.most_land < 1:
             reason[_land_around(data) > self.most_land] = OVER_LAND
         measures = _measures(output_of, root, np.arange(len(data))) if self.ranges else {}
         for name, values in measures.items():
-            if name in self.required:
-                reason[np.isnan(values) & (reason == "")] = (
-                    f"the model needs {name}, which is missing"
-                )
-            if name in self.ranges:
-                low, high = self.ranges[name]
-                far = np.abs(values - (low + high) / 2) > (0.5 + MARGIN) * (high - low) + 1e-6
-                outside[far & (outside == "")] = f"{name} far outside the training range"
+            is_missing = np.isnan(values) & (reason == "")
+            if name in self.required and is_missing.any():
+                words = _in_words(name, data, catalogue)
+                reason[is_missing] = f"the model needs {words}, which is missing"
+            low, high = self.ranges.get(name, (np.nan, np.nan))
+            is_far = np.abs(values - (low + high) / 2) > (0.5 + MARGIN) * (high - low) + 1e-6
+            if is_far.any():
+                words = _in_words(name, data, catalogue)
+                outside[is_far & (outside == "")] = f"{words} is far outside the training range"
         basin = _basins(data)
-        unseen = (basin != "") & ~basin.isin(self.basins) & bool(self.basins)
-        warning = np.where(unseen, "basin " + basin + " not in training", "").astype(object)
+        is_unseen = (basin != "") & ~basin.isin(self.basins) & bool(self.basins)
+        unseen = basin.replace(BASIN_NAMES) + " basin not seen in training"
+        warning = np.where(is_unseen, unseen, "").astype(object)
         return reason, warning + np.where((warning != "") & (outside != ""), "; ", "") + outside
 
     def widened(self, other: "Domain") -> "Domain":
@@ -64,6 +75,18 @@ class Domain:
             ranges,
             [name for name in self.required if name in other.required],
         )
+
+
+def _in_words(name: str, data: Dataset, catalogue: Catalogue) -> str:
+    """A feature as a plugin describes it or what it is made from, or else as the user's column."""
+    described = {pattern: each.about for pattern, each in catalogue.declared(Column).items()}
+    described = PICTURE_WORDS | {pattern: about for pattern, about in described.items() if about}
+    stems = [name.rsplit("_", endings)[0] for endings in range(name.count("_") + 1)]
+    for stem in stems:
+        if matches := [pattern for pattern in described if fnmatch.fnmatchcase(stem, pattern)]:
+            return described[max(matches, key=len)]
+    own = [stem for stem in stems if stem in data.table]
+    return f"the data's '{own[0]}'" if own else "a measurement of the storm"
 
 
 def _basins(data: Dataset) -> pd.Series:
@@ -127,11 +150,7 @@ def _measures(
 
 def _picture_summary(frames: Frames) -> dict[str, Array]:
     rows, columns = (3 * index for index in np.nonzero(frames.grid.radius[::3, ::3] < 250))
-    ways: dict[str, Any] = {
-        "coldest pixel": np.nanmin,
-        "mean temperature": np.nanmean,
-        "warmest pixel": np.nanmax,
-    }
+    ways = (np.nanmin, np.nanmean, np.nanmax)
     batches = (batch.at(rows, columns) for batch in frames.batches())
-    summaries = [[way(kelvin, axis=1) for way in ways.values()] for kelvin in batches]
-    return dict(zip(ways, np.hstack(summaries), strict=True))
+    summaries = [[way(kelvin, axis=1) for way in ways] for kelvin in batches]
+    return dict(zip(PICTURE_WORDS, np.hstack(summaries), strict=True))

@@ -18,7 +18,6 @@ from zoo.compose.outputs import (
     as_wind,
     in_standard,
     mean_of_fits,
-    reconciled,
     with_reasons,
     within_range,
 )
@@ -67,12 +66,12 @@ class Engine:
 
     def reviewed(self, root: Step, domain: Domain) -> pd.DataFrame:
         """A whole model's output, with its refusals and warnings."""
-        output = reconciled(self.table(root), root.targets)
-        refusal, unfamiliar = domain.review(self.data, self.output, root)
+        output = self.table(root)
+        refusal, unfamiliar = domain.review(self.data, self.output, root, self.catalogue)
         reason = np.where(output[REASON] == "", refusal, output[REASON])
         tables = (self.table(step) for step in root.walk() if step.kind != "features")
         own = [text_column(table, WARNING).to_numpy() for table in tables if WARNING in table]
-        output = output.mask(pd.Series(reason != ""), axis=0)
+        output = output.mask(pd.Series(reason != ""), axis=0).copy()  # pandas warns of fragments
         return output.assign(reason=reason, warning=_joined([*own, unfamiliar]))
 
     def inputs(self, step: Step) -> tuple[Features, Array]:
@@ -127,7 +126,7 @@ class Engine:
             reasons = np.where(reasons == "", self.table(source)[REASON].to_numpy(object), reasons)
         for member in step.members.values():
             is_missing = self.table(member)[target.estimate].isna().to_numpy()
-            reasons[is_missing & (reasons == "")] = f"{member.name} gave no {target.name}"
+            reasons[is_missing & (reasons == "")] = f"an earlier stage gave no {target.words}"
         return reasons
 
     def switch(self, step: Step) -> pd.Series:
@@ -250,7 +249,7 @@ def _plausible(table: pd.DataFrame, step: Step) -> pd.DataFrame:
     if not first.is_wind:
         table[main] = within_range(table[main], first)
     is_unexplained = (table[REASON] == "") & ~table[main].between(first.low, first.high)
-    table.loc[is_unexplained, REASON] = f"{step.name} gave no plausible value"
+    table.loc[is_unexplained, REASON] = f"no plausible value was found for the {first.words}"
     for target in further:
         values = table.reindex(columns=[target.estimate])[target.estimate]
         table[target.estimate] = within_range(values, target)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
-from zoo.storms.targets import ESTIMATE, INTERVAL, STANDARD_TARGETS, STATISTICS, WIND, Quantity
+from zoo.storms.targets import ESTIMATE, STANDARD_TARGETS, WIND, Quantity
 from zoo.storms.wind import WindStandard, for_comparison
 
 REASON, WARNING = "reason", "warning"
@@ -101,34 +101,3 @@ def unmirrored(table: pd.DataFrame, targets: Sequence[Quantity], southern: Array
         if each.mirror_image != each
     }
     return table.assign(**swapped)
-
-
-def reconciled(table: pd.DataFrame, targets: Sequence[Quantity]) -> pd.DataFrame:
-    """Makes the targets agree with each other, and keeps the columns that a user needs."""
-    table, by_name = table.copy(), {target.name: target for target in targets}
-    wind = table[[each.estimate for each in targets if each.is_wind]].max(axis=1)
-    for target in targets:
-        if target.is_wind:
-            continue
-        wanted = [] if target.part_of else [*INTERVAL, "sd_kt"]
-        spare = [target.column(name) for name in STATISTICS if name not in wanted]
-        table = table.drop(columns=spare, errors="ignore")
-        if not target.part_of:
-            _reconcile(table, target, wind, by_name.get(target.at_most))
-    return table
-
-
-def _reconcile(
-    table: pd.DataFrame, target: Quantity, wind: pd.Series, ceiling: Quantity | None
-) -> None:
-    value = table[target.estimate].mask(wind.round() < target.zero_below_kt, 0)
-    if ceiling:
-        value = value.clip(upper=table[ceiling.estimate])
-    table[target.estimate] = value
-    low, high = (target.column(name) for name in INTERVAL)
-    if low in table and high in table:
-        table[low], table[high] = np.minimum(table[low], value), np.maximum(table[high], value)
-    if parts := [each.estimate for each in target.each_part() if each.estimate in table]:
-        sizes = table[parts].where(table[parts] >= 1, 0)
-        scaled = sizes.mul(value / sizes.where(sizes > 0).mean(axis=1), axis=0)
-        table[parts] = scaled.apply(lambda part: part.fillna(value))

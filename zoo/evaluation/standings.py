@@ -71,11 +71,7 @@ class Standings:
 
     def further_caption(self, aspect: Aspect) -> str:
         comparison, target = self.further[aspect], aspect.target
-        what = (
-            f"Wind of {aspect.corpus}"
-            if aspect.corpus
-            else (target.about or target.name).capitalize()
-        )
+        what = f"Wind of {aspect.corpus}" if aspect.corpus else target.words.capitalize()
         unit = f"knots ({aspect.standard})" if aspect.corpus else target.unit
         return f"{what}: {len(comparison.cases):,} cases from {comparison.storms} storms, in {unit}"
 

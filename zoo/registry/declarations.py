@@ -7,7 +7,10 @@ from dataclasses import dataclass
 class Column:
     """A column that a plugin's readers or components use."""
 
-    name: str  # with wildcards, for `missing`
+    name: str  # with wildcards, for `missing` and `about`
     missing: tuple[float, ...] = ()  # fill values, in any table
     shown: bool = False  # worth printing at a terminal
     groups: bool = False  # kept beside the estimates, and scores are broken down by it
+    # In reasons and warnings, such as "the eye's temperature". It also serves for columns made from
+    # this one, whose names add an ending after an underscore.
+    about: str = ""

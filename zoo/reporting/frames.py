@@ -8,14 +8,14 @@ import pandas as pd
 
 from zoo.base.errors import ZooError
 from zoo.compose.engine import Engine
-from zoo.compose.outputs import as_wind
+from zoo.compose.outputs import REASON
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import Dataset
 from zoo.interfaces import Draws
+from zoo.reporting import panels
 from zoo.reporting.canvas import FORMATS, rendered, styled
-from zoo.reporting.figures import draw_series
+from zoo.results.wording import latest_fix
 from zoo.storage.output_file import refuse_foreign_file, write_file
-from zoo.storms.targets import ESTIMATE
 from zoo.storms.wind import WindStandard
 
 WORST_FRAMES, MOST_STORMS = 6, 12
@@ -92,36 +92,51 @@ def draw_worst_frames(
 def plot_storms(
     table: pd.DataFrame, data: Dataset, engine: Engine, root: Step, wind: WindStandard, file: Path
 ) -> None:
-    """Each storm's time series beside its latest picture."""
+    """Each storm's series beside its latest picture and fix, above its reasons and warnings."""
     from matplotlib.figure import Figure
 
     form = picture_format(file)
-    storms = list(table.groupby("storm_id", sort=False))
+    storms = [rows for _, rows in table.groupby("storm_id", sort=False)]
     if len(storms) > MOST_STORMS:
         raise ZooError(f"--plot draws up to {MOST_STORMS} storms, and the input has {len(storms)}")
-    widths = [2, 1] if data.frames else [1]
-    further = [each for each in root.targets if not each.is_wind and not each.part_of]
-    heights = [3.4, *[2.0] * len(further)] * len(storms)
+    bases = dict.fromkeys(each.base for each in root.targets if not each.part_of)
+    targets = [each for each in bases if each.estimate in table]
+    charts = panels.charts_of(targets[1:])
+    notes = [panels.notes_of(rows) for rows in storms]
+    heights = [[3.4, *[1.8] * len(charts), panels.LINE_INCHES * len(each) + 0.1] for each in notes]
     with styled():
-        figure = Figure((10 if data.frames else 7, sum(heights)), layout="constrained")
-        shape = {"width_ratios": widths, "height_ratios": heights}
-        grid = figure.subplots(len(heights), len(widths), squeeze=False, gridspec_kw=shape)
-        for axes in grid[:, 1:].flat:
-            axes.set_axis_off()
-        for (storm, rows), panels in zip(storms, np.split(grid, len(storms)), strict=True):
-            name, references = table.attrs["model"], [n for n in data.references if n in rows]
-            series = {name: rows[ESTIMATE]} | {each: rows[each] for each in references}
-            draw_series(panels[0, 0], rows, series, rows)
-            panels[0, 0].set(title=storm, ylabel=f"kt ({wind})")
-            for chart, target in zip(panels[1:, 0], further, strict=True):
-                own = as_wind(rows, target).assign(time=rows["time"])
-                draw_series(chart, own, {name: own[ESTIMATE]}, own)
-                chart.set(ylabel=f"{target.name} ({target.unit})")
-            pictured = rows[data.table["reason"][rows.index] == ""]
-            if data.frames and len(pictured):
-                draw_frame(panels[0, 1], data, pictured.index[-1], engine, root)
-                panels[0, 1].set_title(f"{pictured['time'].iloc[-1]:%Y-%m-%d %H:%M} UTC")
+        totals = [sum(each) for each in heights]
+        figure = Figure((10, sum(totals)), layout="constrained")
+        areas = figure.add_gridspec(len(storms), height_ratios=totals)
+        for index, rows in enumerate(storms):
+            grid = areas[index].subgridspec(
+                len(charts) + 2, 2, width_ratios=[2, 1], height_ratios=heights[index]
+            )
+            top = figure.add_subplot(grid[0, 0])
+            panels.draw_wind(top, rows, data.references, table.attrs["model"])
+            top.set(title=rows["storm_id"].iloc[0], ylabel=f"kt ({wind})")
+            for row, chart in enumerate(charts, 1):
+                panels.draw_targets(figure.add_subplot(grid[row, 0]), rows, chart, top.get_xlim())
+            if data.frames:
+                _draw_latest(figure.add_subplot(grid[0, 1]), rows, data, engine, root)
+            fix = [(line, "black") for line in latest_fix(rows, targets)]
+            if not data.frames:
+                panels.write(figure.add_subplot(grid[:-1, 1]), fix)
+            elif charts:
+                panels.write(figure.add_subplot(grid[1:-1, 1]), fix)
+            panels.write(figure.add_subplot(grid[-1, :]), notes[index])
         save_figure(figure, file, form)
+
+
+def _draw_latest(axes: Any, rows: pd.DataFrame, data: Dataset, engine: Engine, root: Step) -> None:
+    """The last picture that could be prepared, even if it was then refused."""
+    axes.set_axis_off()
+    pictured = rows.index[data.pictures().slots[rows.index] >= 0]
+    if len(pictured):
+        row = pictured[-1]
+        is_analysed = data.table[REASON][row] == ""
+        draw_frame(axes, data, row, engine if is_analysed else None, root)
+        axes.set_title(f"{rows['time'][row]:%Y-%m-%d %H:%M} UTC")
 
 
 def picture_format(file: Path) -> str:

@@ -13,6 +13,8 @@ from zoo.compose.model import Model
 from zoo.compose.outputs import REASON, WARNING, in_standard
 from zoo.dataset.dataset import CORPUS, Dataset
 from zoo.registry.declarations import Column
+from zoo.results.agreement import reconciled
+from zoo.results.changes import CHANGES, change_over
 from zoo.storms.source import LEARNED_FROM, LOOKS_AHEAD_MARK
 from zoo.storms.targets import ESTIMATE, INTERVAL, TRUTH, Quantity, with_parts
 from zoo.storms.wind import WindStandard, for_comparison
@@ -48,14 +50,17 @@ def estimates_table(
     )
     groups = [name for name, each in engine.catalogue.declared(Column).items() if each.groups]
     known = [name for name in (*FROM_DATA, *groups) if name in data.table and name not in output]
-    table = pd.concat([data.table[known], output], axis=1)
+    table = pd.concat([data.table[known], output], axis=1).copy()  # pandas warns of fragments
     if data.corpora:
         table["corpus"] = data.table[CORPUS]
     labelled = data.led_by(wanted.averaging_minutes)
     table = table.assign(**_truths(labelled, model, output, wanted, conversion))
-    units = ("_kt", "_hpa", "_nmi")
-    table = table.round({n: 2 if n.endswith(units) else 4 for n in table.select_dtypes("float")})
-    table["category"] = wanted.categorise(table[ESTIMATE].to_numpy(float))
+    # The wind is rounded first, so that the rest agrees with the very number that is shown.
+    table = _rounded(reconciled(_rounded(table), model.targets_in(wanted)))
+    wind = table[ESTIMATE].to_numpy(float)
+    for name, hours in CHANGES.items():
+        table[name] = change_over(hours, wind, data.storm, data.hours).round(2)
+    table["category"] = wanted.categorise(wind)
     if model.simulated:
         table[WARNING] = _led_by("simulated training data", table[WARNING])
     if model.root.looks_ahead_on(engine.data, engine.catalogue):
@@ -69,6 +74,11 @@ def estimates_table(
     table.attrs["model"] = model.name
     table.attrs["units"] = [each.unit for each in model.root.targets]
     return table
+
+
+def _rounded(table: pd.DataFrame) -> pd.DataFrame:
+    units = ("_kt", "_hpa", "_nmi")
+    return table.round({n: 2 if n.endswith(units) else 4 for n in table.select_dtypes("float")})
 
 
 def with_learned_marked(table: pd.DataFrame, model: Model, data: Dataset) -> pd.DataFrame:

@@ -39,6 +39,19 @@ def displace(lat: Any, lon: Any, east_km: Any, north_km: Any) -> tuple[Any, Any]
     return np.degrees(np.arcsin(end_sine)), lon + np.degrees(turn)
 
 
+BASIN_NAMES = {
+    "AL": "Atlantic",
+    "EP": "East Pacific",
+    "CP": "Central Pacific",
+    "WP": "West Pacific",
+    "IO": "North Indian Ocean",
+    "NI": "North Indian Ocean",
+    "SH": "Southern Hemisphere",
+    "SI": "South Indian Ocean",
+    "SP": "South Pacific",
+}
+
+
 def basin_of(lat: NDArray[Any], lon: NDArray[Any]) -> NDArray[Any]:
     """AL, EP (with the central Pacific), WP, IO or SH; '' without a position."""
     lon = wrap(lon)

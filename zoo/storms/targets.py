@@ -44,6 +44,10 @@ class Quantity:
         return self.version_of or self
 
     @property
+    def words(self) -> str:
+        return self.about or self.name
+
+    @property
     def is_wind(self) -> bool:
         return self.base.name == "wind"
 
@@ -87,7 +91,7 @@ class Quantity:
             stem, about = name, f"maximum {minutes}-minute wind"
         else:
             stem = f"{base.stem or base.name}_{period}"
-            about = f"{base.about or base.name} that goes with {minutes}-minute winds"
+            about = f"{base.words} that goes with {minutes}-minute winds"
         return replace(
             base,
             name=name,

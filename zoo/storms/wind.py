@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -46,8 +47,13 @@ class WindStandard:
 
     def categorise(self, wind: Array) -> Array:
         """The category of each wind, rounded to whole knots; '' where it is missing."""
-        index = np.searchsorted(list(self.categories.values()), np.floor(wind + 0.5), "right") - 1
+        index = np.searchsorted(list(self.categories.values()), to_whole(wind), "right") - 1
         return np.where(np.isnan(wind), "", np.array(list(self.categories))[index.clip(0)])
+
+
+def to_whole(values: Any) -> Any:
+    """Halves go up. Categories, radii and whatever prints whole numbers must round alike."""
+    return np.floor(values + 0.5)
 
 
 def convert(wind: Array, source: WindStandard, target: WindStandard, name: str | None) -> Array:

@@ -66,9 +66,9 @@ def test_input_unlike_the_training_data_is_marked_or_refused(tmp_path, table_dat
     table = zoo.estimate("out/ridge", write_table_data(tmp_path / "new", rows))
     assert table["warning"].tolist()[:3] == [
         "",
-        "signal far outside the training range",
-        "basin AL not in training",
+        "the data's 'signal' is far outside the training range",
+        "Atlantic basin not seen in training",
     ]
     assert table["estimate_kt"].isna().tolist() == [False, False, False, True, True]
     assert "over land" in table["reason"][3]
-    assert "needs signal" in table["reason"][4]
+    assert "needs the data's 'signal'" in table["reason"][4]

@@ -54,8 +54,8 @@ def test_a_model_gives_the_pressure_of_the_standard_that_is_shown(corpora):
 
     first = ten[:1].assign(storm_id="AL012020")
     fields = zoo.write_estimates(first, form="atcf").decode().split(",")
-    assert int(fields[11]) == round(one["estimate_kt"][0])
-    assert int(fields[13]) == round(one["mslp_hpa"][0])
+    assert int(fields[11]) == pytest.approx(one["estimate_kt"][0], abs=0.5)
+    assert int(fields[13]) == pytest.approx(one["mslp_hpa"][0], abs=0.5)
 
 
 def test_a_pressure_that_only_one_standard_has_stays_with_it(corpora):

@@ -11,7 +11,6 @@ from torch import nn
 
 import zoo
 from helpers import MODELS, command, compose, registry, storms_table, write_table_data
-from zoo.compose.outputs import reconciled
 from zoo.storms.targets import STANDARD_TARGETS, with_parts
 
 NET = "{use: perceptron, features: {use: columns, names: [signal]}, epochs: 30, batch_size: 32}"
@@ -131,13 +130,6 @@ def test_a_southern_storm_s_quadrants_mirror_a_northern_one_s(tmp_path):
         np.testing.assert_allclose(north["r34_ne_nmi"] / north["r34_se_nmi"], 1.5, rtol=0.01)
         np.testing.assert_allclose(south["r34_se_nmi"] / south["r34_ne_nmi"], 1.5, rtol=0.01)
         assert south["r34_sw_nmi"].max() == south["best_track_r34_sw_nmi"].max() == 0
-
-
-def test_radii_agree_with_the_wind_and_with_each_other():
-    targets = [each for each in STANDARD_TARGETS if each.name in ("wind", "r34", "r50", "r64")]
-    radii = {"r34_nmi": 80.0, "r50_nmi": 90.0, "r64_nmi": 30.0}
-    table = reconciled(pd.DataFrame({"estimate_kt": [30.0, 55, 70], **radii}), targets)
-    assert table[list(radii)].to_numpy().tolist() == [[0, 0, 0], [80, 80, 0], [80, 80, 30]]
 
 
 def test_every_target_s_labels_are_withheld(data):

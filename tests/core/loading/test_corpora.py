@@ -91,7 +91,7 @@ def test_a_registry_s_data_sets_combine_by_name(corpora):
 def test_a_corpus_that_lacks_a_feature_is_refused_with_the_reason(corpora):
     table = pd.read_csv(corpora[2] / "rows.csv")
     write_table_data(corpora[2], table.assign(signal=np.nan))
-    with pytest.raises(zoo.ZooError, match="the model needs signal, which is missing"):
+    with pytest.raises(zoo.ZooError, match="the model needs the data's 'signal', which is missing"):
         zoo.run_across_corpora("ridge", corpora[::2], convert="wmo", registry=registry())
 
 
