@@ -10,6 +10,19 @@ features:
   aidt-inputs: {use: aidt-inputs, features: dvorak}
   dvorak-replayed: {use: dvorak, replay: true, about: "free of ADT's microwave revisions"}
   aidt-inputs-masked: {use: aidt-inputs, features: dvorak-replayed}
+  adt-signs: {use: dvorak-signs, features: dvorak-replayed}
+  adt-signs-history:
+    use: history
+    features: adt-signs
+    columns: ["scene_*", "*_wind", "*_temp_c", deep_cloud, "eye_*"]
+    means_hours: [2, 8, 30]
+  adt-signs-peaks:
+    use: history
+    features: adt-signs
+    columns: ["*_wind", eye_strength]
+    means_hours: []
+    max_hours: [12, 72]
+  microwave-history: {use: history, features: microwave-score, means_hours: [2, 8, 30], max_hours: [12, 72]}
   adt-history:
     use: history
     features: [aidt-inputs-masked, position]
@@ -200,10 +213,36 @@ strategies:
     crossfit: 5
   adt-best-masked: {use: adt-best, about: "another name for adt-best"}
   aidt-masked:
-    about: AiDT without the revised fields, on train and validation seasons; shipped as aidt-nhc
+    about: AiDT without the revised fields, on train and validation seasons
     smooth: {use: aidt-sv, features: aidt-inputs-masked, epochs: 40, schedule: cosine}
     with: average
     crossfit: 3
+  aidt-history:
+    about: a network over ADT's records and their history, less the revised fields
+    use: perceptron
+    features: [adt-signs, adt-signs-history, adt-signs-peaks]
+    epochs: 8
+    learning_rate: 0.01
+    dropout: 0.2
+    weight_decay: 0.1
+    favour_strong: 1
+    crossfit: 5
+  aidt-microwave:
+    about: aidt-history, with the microwave score on the rows that have one
+    route: {column: microwave}
+    features: microwave-score
+    experts:
+      scored:
+        use: aidt-history
+        features: [adt-signs, adt-signs-history, adt-signs-peaks, microwave-score, microwave-history]
+      default: aidt-history
+    crossfit: 5
+  aidt-nhc-recipe:
+    about: the mean of those two, without its lag and with 90% intervals; shipped as aidt-nhc
+    smooth:
+      smooth: {fuse: [aidt-history, aidt-microwave], with: mean}
+      with: lead
+    with: interval
   "aidt-{labels}-3":
     grid: {labels: [nocw, 1ncw, 262d, gaussd]}
     use: column
@@ -307,20 +346,35 @@ weights:
       - Research guidance, not an official warning.
     sha256: 444a7b69e1e30c42593713431af2ccc71eb6baa5648a5301e30c93f8d8477fc3
   aidt-nhc:
-    about: AiDT for ADT listings from the Atlantic and East Pacific, in 1-minute knots
+    about: corrects an ADT listing from the Atlantic or East Pacific, in 1-minute knots with a 90% interval
     package: zoo_weights
     folder: aidt-nhc
-    strategy: aidt-masked
+    strategy: aidt-nhc-recipe
     corpus: adt
-    data: operational ADT 8 records of 2012-2018, over sea and from 30 kt, labelled with HURDAT2
+    data: 60,747 operational ADT 8 records of 242 storms of 2012-2018, over sea and from 30 kt, labelled with HURDAT2
     credit: ADT by UW-CIMSS and NOAA NESDIS; HURDAT2 by NOAA's National Hurricane Center
-    scores: >-
-      on 16,612 records of 89 storms of 2019-2020: RMSE 9.3 kt (95% interval 8.3 to 10.7) and bias
-      +2.3 kt, against ADT's own RMSE of 11.2 kt
+    scores:
+      - RMSE and bias in knots, with ADT's own in brackets, and the share inside the 90% interval.
+      - "Out of fold: 8.9 (11.8), +1.1 (-2.5), 89%."
+      - "Atlantic: 9.2 (13.0), +0.9 (-5.0), 87%."
+      - "East Pacific: 8.8 (10.8), +1.2 (-0.7), 90%."
+      - "Depressions: 9.2 (7.2), +7.6 (+2.3), 78%."
+      - "Tropical storms: 7.9 (10.9), +1.3 (-3.5), 92%."
+      - "Category 1: 10.9 (15.4), -3.1 (-5.9), 85%."
+      - "Category 2: 10.6 (14.8), -0.4 (+0.5), 87%."
+      - "Category 3: 10.5 (13.6), -0.1 (+1.3), 89%."
+      - "Category 4: 7.2 (9.9), -1.4 (-1.3), 92%."
+      - "Category 5: 13.3 (19.0), -5.8 (-12.7), 85%."
+      - "After a rise of 30 kt in 24 hours: 12.3 (15.6), -2.7 (-4.8), 83%."
+      - "On 16,612 records of 89 other storms, of 2019-2020: 9.2 (11.2), +2.4 (-2.3), 87%."
+      - "On those, after a rise of 30 kt in 24 hours: 12.8 (12.0), +0.9 (-2.9), 81%."
     limits:
-      - This is not the operational AiDT. It has the 15 of the 26 inputs that a listing can give.
+      - This is not the operational AiDT, but a network like it that also sees the storm's past records.
       - It recomputes T-numbers and CI from raw T, so it uses nothing that a microwave pass revises.
-      - Without that adjustment it lags very rapid intensification. Otis (2023) peaks at 114 kt, not 145.
-      - It has seen only ADT 8 in two basins; ADT 9 and our own image analysis differ somewhat.
+      - It learned from no wind below 30 kt, and reads depressions higher than ADT does.
+      - >-
+        Like ADT, it reads the most extreme storms low, and its interval then misses. On Otis (2023) its
+        RMSE is 15.9 kt against ADT's 18.0, but it peaks at 133 kt, not 145.
+      - It has seen only ADT 8 in two basins; ADT 9 differs somewhat. Rows from another basin are marked.
       - Research guidance, not an official warning.
-    sha256: b423146a7a2802a366c0a24cbf66a8e6ab2a811568fd84c638663c992258195d
+    sha256: 23b2b627c78984e660f20fbd83e92b4e0763204cb6b73a0c52755e587387dc50

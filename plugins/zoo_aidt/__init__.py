@@ -20,6 +20,28 @@ class SceneGroupParams:
 
 
 @dataclass
+class SignsParams:
+    """The Dvorak analysis among its features, in forms that `history` can average."""
+
+    gives = "columns"
+
+
+@dataclass
+class MicrowaveScoreParams:
+    """ADT's microwave eye score, at least 0, and the column microwave (scored or none)."""
+
+    gives = "columns"
+
+
+@dataclass
+class LeadParams:
+    """Moves each estimate away from its recent mean, so that it keeps up with rapid change."""
+
+    share: zoo.Share = param(0.1, "of its difference from that mean")
+    hours: Positive = param(24.0, "the time scale of that exponential mean")
+
+
+@dataclass
 class AidtParams(zoo.Training):
     """AiDT's network: a regression, or a distribution over 32 bins of 5 kt."""
 
@@ -42,5 +64,8 @@ class AidtParams(zoo.Training):
 def register_components(register: zoo.Register) -> None:
     register.features("aidt-inputs", "zoo_aidt.inputs:Inputs", InputsParams)
     register.features("scene-group", "zoo_aidt.inputs:SceneGroup", SceneGroupParams)
+    register.features("dvorak-signs", "zoo_aidt.signs:Signs", SignsParams)
+    register.features("microwave-score", "zoo_aidt.signs:MicrowaveScore", MicrowaveScoreParams)
+    register.smoother("lead", "zoo_aidt.lead:Lead", LeadParams)
     register.estimator("aidt-network", "zoo_aidt.network:Aidt", AidtParams)
     register.comparison("bootstrap of Olander et al", "zoo_aidt.significance:Bootstrap")

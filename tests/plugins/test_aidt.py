@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from helpers import write_table_data
 from zoo.compose.builder import Builder
 from zoo.compose.engine import Engine
 from zoo.registry.resolver import Resolver
+from zoo_aidt.lead import Lead
 
 RECORDS = pd.DataFrame(
     {
@@ -102,3 +105,91 @@ def test_features_that_the_input_lacks_are_named(tmp_path):
         zoo.ZooError, match="lacks features the model needs: centre_temp_c, cloud_temp_c"
     ):
         zoo.estimate("aidt-nhc", write_table_data(tmp_path, RECORDS))
+
+
+def test_signs_by_hand(tmp_path):
+    temperatures = {"centre_temp_c": [10, -20, 15, 0], "cloud_temp_c": [-70, -75, 5, -30]}
+    records = RECORDS.assign(scene=["EYE", "EYEP", "LAND", "CRVBND"], **temperatures)
+    table = features("adt-signs", tmp_path, records)
+    expected = {
+        "scene_eye": [1, 1, np.nan, 0],
+        "scene_pinhole": [0, 1, np.nan, 0],
+        "scene_band": [0, 0, np.nan, 1],
+        "raw_t_wind": [90, 90, np.nan, 45],
+        "deep_cloud": [20, 25, np.nan, 0],
+        "eye_strength": [1, 1, np.nan, 0],
+        "eye_contrast": [80, 55, np.nan, 0],
+        "atlantic": [1, 1, 1, 1],
+    }
+    np.testing.assert_allclose(table[list(expected)].T, list(expected.values()))
+
+
+def test_a_negative_microwave_score_is_zero_and_a_missing_one_stays_missing(tmp_path):
+    table = features("microwave-score", tmp_path)
+    np.testing.assert_array_equal(table["mw_score"], [12, 0, np.nan, 0])
+    assert table["microwave"].tolist() == ["scored", "scored", "none", "scored"]
+
+
+def test_lead_by_hand():
+    earlier = pd.DataFrame({"estimate_kt": [60, 90, 90]})
+    times = {"storm": np.array([0, 0, 1]), "hours": np.array([0, 24 * np.log(2), 30])}
+    # The second row's mean is (60 / 2 + 90) / 1.5 = 80.
+    led = Lead().predict(zoo.Sequences(pd.DataFrame(index=range(3)), earlier=earlier, **times))
+    np.testing.assert_allclose(led, [60, 91, 90], atol=1e-3)
+
+
+def made_up_listing(rows=96, listed_t=None, rmw=18, score="5.0"):
+    """Two days in which a storm rises from T2.5 to T7, as a file."""
+    random, lines = np.random.RandomState(0), []
+    for row, time in enumerate(pd.date_range("2021-09-01", periods=rows, freq="30min")):
+        raw_t = 2.5 + 4.5 * row / 95 + random.normal(0, 0.2)
+        scene = "CRVBND N/A" if raw_t < 3.5 else "UNIFRM N/A" if raw_t < 5 else f"EYE {rmw} IR"
+        cloud = -30 - 6.5 * raw_t + random.normal(0, 2)
+        centre = 10 if raw_t >= 5 else cloud + 5
+        t, rule = (listed_t, "MW Adjst") if listed_t else (raw_t, "NO LIMIT")
+        wind = np.interp(t, zoo.wind.CI_NUMBERS, zoo.wind.DVORAK_KT)
+        lines.append(
+            f"2021SEP{time:%d %H%M%S} {t:.1f} 980.0 {wind:.1f} {t:.1f} {t:.1f} {raw_t:.1f} {rule}"
+            f" OFF OFF {centre:.2f} {cloud:.2f} {scene} {score}"
+            f" {15 + row / 40:.2f} {45 + row / 15:.2f} FCST GOES16 35.0"
+        )
+    Path("07L-list.txt").write_text("\n".join(lines))
+    return "07L-list.txt"
+
+
+def test_aidt_nhc_gives_exactly_what_it_was_shipped_with():
+    table = zoo.estimate("aidt-nhc", made_up_listing())
+    expected = [
+        [33.68, 51.37, 71.69],
+        [38.08, 52.28, 68.49],
+        [75.97, 92.68, 106.39],
+        [101.58, 119.61, 131.02],
+        [118.26, 136.58, 147.66],
+    ]
+    winds = table.loc[[0, 24, 48, 72, 95], ["low_kt", "estimate_kt", "high_kt"]]
+    np.testing.assert_allclose(winds, expected, atol=0.02)
+    assert set(table["warning"]) == {""}
+
+
+def test_aidt_nhc_uses_neither_later_rows_nor_revised_fields():
+    whole = zoo.estimate("aidt-nhc", made_up_listing())
+    early = zoo.estimate("aidt-nhc", made_up_listing(50, listed_t=5.0))
+    winds = ["low_kt", "estimate_kt", "high_kt"]
+    np.testing.assert_allclose(early[winds], whole[winds][:50], atol=0.011)
+
+
+def test_aidt_nhc_does_not_take_missing_extras_for_weakness():
+    full = zoo.estimate("aidt-nhc", made_up_listing(score="60.0"))
+    bare = zoo.estimate("aidt-nhc", made_up_listing(rmw=-99, score="N/A"))
+    assert (full["estimate_kt"] - bare["estimate_kt"])[-24:].abs().mean() < 5
+
+
+def test_aidt_nhc_is_no_worse_than_the_listing_on_otis(shared):
+    table = zoo.estimate(
+        "aidt-nhc",
+        shared / "samples/adt/otis_2023_18E-list.txt",
+        track=shared / "samples/tracks/hurdat2/hurdat2-nepac-2005-2024-excerpt.txt",
+    )
+    errors = table[["estimate_kt", "adt_wind_kt"]].sub(table["best_track_kt"], axis=0)
+    ours, listed = errors.pow(2).mean() ** 0.5
+    assert ours < listed == pytest.approx(18.0, abs=0.05)
