@@ -16,6 +16,7 @@ class ImageParams:
     width_km: Positive = param(800.0, "how much of the storm it spans")
     channels: list[str] = param(["ir"], "ir, and wv where the source has water vapour")
     magnify: Positive = param(1.0, "above 1, a disc with its core drawn this much larger")
+    past_hours: list[Positive] = param([], "adds the frames of so long before, as channels")
 
 
 @dataclass

@@ -9,8 +9,9 @@ from zoo_features import ColumnsParams, ImageParams
 class Image(ImageParams):
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> zoo.Images:
         frames = inputs.centred(data.pictures(*self.channels))
-        channels = tuple(self.channels)
-        return zoo.Images(frames, data.southern, self.pixels, self.width_km, channels, self.magnify)
+        view = self.pixels, self.width_km, tuple(self.channels), self.magnify
+        images = zoo.Images(frames, data.southern, *view)
+        return images.with_past(zoo.Timeline(data.storm, data.hours), self.past_hours)
 
 
 class Columns(ColumnsParams):

@@ -29,7 +29,9 @@ class Timm(TimmParams, zoo.ImageNetwork):
         options = self._size_options() | self.options | {"in_chans": inputs, "num_classes": outputs}
         options["pretrained"] = False
         if self.pretrained and self.weights is None:
-            model = self._pretrained(options)
+            model = self._pretrained(options | {"in_chans": inputs // self.moments})
+            if self.moments > 1:
+                model = _widened(model, self._create(options))
         else:
             model = self._create(options)
         if self.depth:
@@ -92,6 +94,20 @@ class Timm(TimmParams, zoo.ImageNetwork):
 class Vit(VitParams, Timm):
     def _size_options(self) -> dict[str, Any]:
         return {"img_size": self.pixels, "patch_size": self.patch}
+
+
+def _widened(model: Any, wider: Any) -> Any:
+    """Gives `wider` the weights of `model`, and zeros for its further channels.
+
+    It then starts as a network of the present frame. timm would treat the frames as colours.
+    """
+    weights = model.state_dict()
+    for name, wide in wider.state_dict().items():
+        if wide.shape != weights[name].shape:
+            own, weights[name] = weights[name], torch.zeros_like(wide)
+            weights[name][tuple(map(slice, own.shape))] = own
+    wider.load_state_dict(weights)
+    return wider
 
 
 def _left_random(model: Any, untrained: Any) -> list[str]:

@@ -101,3 +101,11 @@ def test_moving_the_file_changes_no_fit():
         entry = f"{{use: timm, backbone: resnet10t, weights_file: {file}, features: ir-128}}"
         keys.add(compose("m", "simulated", f"models: {{m: {entry}}}")[1].key)
     assert len(keys) == 1
+
+
+def test_with_past_frames_a_backbone_starts_as_it_would_on_the_present_one():
+    save_backbone("local.safetensors")
+    model, views = from_file("local.safetensors"), torch.randn(2, 3, 32, 32)
+    alone = model.network(1, 1).eval().forward_features(views[:, :1])
+    model.moments = 3
+    assert torch.allclose(model.network(3, 1).eval().forward_features(views), alone, atol=1e-5)

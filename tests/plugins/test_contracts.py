@@ -23,7 +23,7 @@ PARAMS = {
     "column": {"name": "a.estimate_kt"},
     "columns": {"names": ["lat"]},
     "history": {"lags_hours": [6], "max_hours": [24]},
-    "image": {"pixels": 16},
+    "image": {"pixels": 16, "past_hours": [6, 24]},
 }
 NEEDS = {
     "dvorak": "dvorak-measurements",

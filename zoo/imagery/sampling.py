@@ -29,13 +29,18 @@ class Sampler:
     def __init__(
         self,
         frames: Frames,
+        shown: Array,
         channels: tuple[str, ...],
         points_km: Tensor,
         reach_km: float,
         device: torch.device,
     ) -> None:
-        """Only the part of each frame within `reach_km` of its centre is read."""
+        """`shown` says which frames each view has, as (row, moment).
+
+        Only the part of each frame within `reach_km` of its centre is read.
+        """
         self.frames, self.channels, self.device = frames, channels, device
+        self.shown = torch.from_numpy(shown).to(device)
         grid = frames.grid
         self.margin = max(grid.pixels // 2 - math.ceil(reach_km / grid.km_per_pixel) - 1, 0)
         self.window_km = (grid.pixels / 2 - self.margin) * grid.km_per_pixel
@@ -63,7 +68,7 @@ class Sampler:
     def kelvin(self, mirrored: Array) -> Array:
         """Every view, unturned, with missing pixels as NaN."""
         flipped = torch.from_numpy(mirrored.copy())
-        batches = torch.arange(len(self.frames)).split(256)
+        batches = torch.arange(len(self.shown)).split(256)
         views = torch.cat(
             [self.cut(rows, torch.zeros(len(rows)), flipped[rows]) for rows in batches]
         )
@@ -71,9 +76,11 @@ class Sampler:
         return np.where(steps == 0, np.nan, NEUTRAL_KELVIN + steps / STEPS_PER_KELVIN)
 
     def _frames(self, rows: Tensor) -> Tensor:
+        shown = self.shown[rows]
         if self.resident is not None:
-            return self.resident[rows]
-        frames = self._read(rows.cpu().numpy())
+            return self.resident[shown].flatten(1, 2)
+        frames = self._read(shown.cpu().numpy().ravel())
+        frames = frames.reshape(len(rows), -1, *frames.shape[2:])
         frames = frames.pin_memory() if self.device.type == "cuda" else frames
         return frames.to(self.device, non_blocking=self.device.type == "cuda")
 

@@ -1,7 +1,8 @@
 """What an image feature source returns: frames, and the view of them that a model gets."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,11 +11,14 @@ import pandas as pd
 
 from zoo.base.columns import Array
 from zoo.imagery.frames import Frames
+from zoo.storms.timeline import Timeline
 
 if TYPE_CHECKING:
     import torch
 
     from zoo.imagery.sampling import Sampler
+
+PAST_TOLERANCE = 1 / 3  # of its age: how far from the wanted time a past frame may lie
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,27 @@ class Images:
     width_km: float
     channels: tuple[str, ...] = ("ir",)
     magnify: float = 1.0  # how much larger the core is drawn than an even scale would draw it
+    past: dict[float, Frames] = field(default_factory=dict)  # by age in hours: see `with_past`
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    def with_past(self, timeline: Timeline, hours: Sequence[float]) -> "Images":
+        """With each row's frames of so many hours before, as further channels, youngest first.
+
+        Where a storm has none near that time, the next younger one stands in.
+        """
+        past, rows = {}, timeline.rows
+        for age in sorted(set(hours)):
+            found = timeline.nearest_before(age, PAST_TOLERANCE * age)
+            rows = np.where((found >= 0) & (self.reasons[found] == ""), found, rows)
+            past[age] = self.frames.take(rows)
+        return replace(self, past=past)
+
+    @property
+    def moments(self) -> list[Frames]:
+        """The present frames, and then the past ones. A view has every channel of each in turn."""
+        return [self.frames, *self.past.values()]
 
     @cached_property
     def reasons(self) -> Array:
@@ -39,14 +61,18 @@ class Images:
         return reasons
 
     def identities(self) -> pd.DataFrame:
-        """What decides each view besides its size: the frame, its centre and its mirroring."""
-        frames = self.frames
-        shifts = np.zeros((len(frames), 2)) if frames.shifts is None else frames.shifts
-        views = {"the picture": frames.digests.astype(str), "its mirroring": self.mirrored}
-        return pd.DataFrame(views | {"its centre's row": shifts[:, 0], "its column": shifts[:, 1]})
+        """What decides each view besides its size: its frames, their centres and its mirroring."""
+        columns = {"its mirroring": self.mirrored}
+        names = ["the picture", *(f"the picture of {age:g} hours before" for age in self.past)]
+        for name, frames in zip(names, self.moments, strict=True):
+            down, right = _centre_shifts(frames).T
+            columns[name] = frames.digests.astype(str)
+            columns |= {f"the centre's row in {name}": down, f"its column in {name}": right}
+        return pd.DataFrame(columns)
 
     def take(self, rows: Array) -> "Images":
-        return replace(self, frames=self.frames.take(rows), mirrored=self.mirrored[rows])
+        past = {age: frames.take(rows) for age, frames in self.past.items()}
+        return replace(self, frames=self.frames.take(rows), mirrored=self.mirrored[rows], past=past)
 
     def kelvin(self) -> Array:
         """The views as (row, channel, y, x), with missing pixels as NaN."""
@@ -61,4 +87,24 @@ class Images:
         corner = math.sqrt(2) if self.magnify == 1 else 1  # a magnified view is a disc
         points = view_points(self.pixels, self.width_km, self.magnify)
         reach_km = corner * self.width_km / 2 + spare_km
-        return Sampler(self.frames, self.channels, points, reach_km, device)
+        return Sampler(*self._distinct_frames(), self.channels, points, reach_km, device)
+
+    def _distinct_frames(self) -> tuple[Frames, Array]:
+        """Each frame once, however many views show it, and as (row, moment) its place there."""
+        marks = [
+            np.column_stack([each.store_of, each.slots, each.digests, _centre_shifts(each)])
+            for each in self.moments
+        ]
+        distinct, places = np.unique(np.vstack(marks).astype(np.int64), axis=0, return_inverse=True)
+        frames = replace(
+            self.frames,
+            store_of=distinct[:, 0],
+            slots=distinct[:, 1],
+            digests=distinct[:, 2],
+            shifts=None if self.frames.shifts is None else distinct[:, 3:],
+        )
+        return frames, places.reshape(len(marks), len(self)).T.copy()
+
+
+def _centre_shifts(frames: Frames) -> Array:
+    return np.zeros((len(frames), 2), int) if frames.shifts is None else frames.shifts

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError, unknown
 from zoo.imagery.augmentation import Augmentation
+from zoo.imagery.views import Images
 from zoo.interfaces import Context, Features
 from zoo.storms.targets import ESTIMATE
 from zoo.training.batches import Views
@@ -30,6 +31,7 @@ class ImageNetwork(Network, ImageTraining, ScalesColumns):
     Any columns among its features join after it, so a subclass need not know of them.
     """
 
+    moments = 1  # frames in a view: the present one's channels come first
     axes: Array | None = None  # from its last features to its embedding
     _augmentation: Augmentation | None = None
 
@@ -56,7 +58,9 @@ class ImageNetwork(Network, ImageTraining, ScalesColumns):
         self.pixels = x.images.pixels
         if x.columns[x.names].notna().any(axis=None):
             self.learn_columns(x)
-        return len(x.images.channels)
+        self.moments = len(x.images.moments)
+        _require_past_frames(x.images)
+        return len(x.images.channels) * self.moments
 
     def inputs(self, x: Features, device: torch.device) -> Views | ViewsAndColumns:
         views = Views(x.images, self, device, self._augmentation)
@@ -115,3 +119,13 @@ class ImageNetwork(Network, ImageTraining, ScalesColumns):
         batches = torch.arange(len(views)).split(256)
         described = torch.cat([description(views.batch(rows, None), size) for rows in batches])
         return fitted_axes(features.numpy(), described.numpy())
+
+
+def _require_past_frames(images: Images) -> None:
+    """Or it would learn from stand-ins alone, and be misled by real ones in a denser record."""
+    for younger, (age, frames) in zip(images.moments, images.past.items(), strict=False):
+        if np.array_equal(frames.digests, younger.digests):
+            raise ZooError(
+                f"no training row has a further frame from about {age:g} hours before:"
+                " take that out of past_hours"
+            )
