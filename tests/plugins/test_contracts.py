@@ -29,6 +29,7 @@ NEEDS = {
     "dvorak": "dvorak-measurements",
     "aidt-inputs": "dvorak",
     "scene-group": "dvorak",
+    "dvorak-signs": "dvorak",
     "adt": "dvorak",
 }
 
