@@ -13,6 +13,7 @@ from .compose.model import Model as Model
 from .dataset.dataset import Dataset as Dataset
 from .imagery.augmentation import Augmentation as Augmentation
 from .imagery.augmentation import Variant as Variant
+from .imagery.channels import Channel as Channel
 from .imagery.frames import Frames as Frames
 from .imagery.grid import Grid as Grid
 from .imagery.grid import Target as Target

@@ -1,19 +1,18 @@
 """The storm-centred grid, and the one path from any source's pixels onto it."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
+from zoo.imagery.channels import WINDOW, Channel
 from zoo.storms.geography import KM_PER_DEGREE, displace, wrap
 
-VALID_KELVIN = (150.0, 340.0)
 MAX_PIXELS = 64_000_000  # of one picture that has to be decoded whole
 GAP_STEPS = 2.5  # an axis has a gap where one step is as long as so many of its neighbours
-COARSEST_KM = 12  # coarser pixels blur the eye, and strong storms read too weak
 OUTSIDE = "centre outside the image"
 
 
@@ -54,6 +53,11 @@ class Target:
     grid: Grid
     lat: float = np.nan
     lon: float = np.nan
+    channel: Channel = WINDOW
+
+    def of(self, channel: Channel) -> "Target":
+        """For another channel's pixels. Where those cannot be used, they are all missing."""
+        return replace(self, channel=channel)
 
     def lat_lon(self) -> tuple[Array, Array]:
         return displace(self.lat, self.lon, *self.grid.offsets)
@@ -61,12 +65,13 @@ class Target:
     def from_centred(self, kelvin: Array, km_north: float, km_east: float | None = None) -> Array:
         """From a north-up picture with the storm at its middle, given its pixel size."""
         km_east = km_east or km_north
-        self._require_detail(max(km_north, km_east))
+        if fault := self._too_coarse(max(km_north, km_east)):
+            return self._nothing(fault)
         top, left = ((side - self.grid.pixels) / 2 for side in kelvin.shape)
         aligned = min(top, left) >= 0 and top.is_integer() and left.is_integer()
         if aligned and km_north == km_east == self.grid.km_per_pixel:
             rows, columns = (slice(int(at), int(at) + self.grid.pixels) for at in (top, left))
-            return _masked(kelvin[rows, columns])
+            return _masked(kelvin[rows, columns], self.channel)
         pixels = _centred_pixels(self.grid, kelvin.shape, km_north, km_east)
         return self._sample(kelvin, *pixels, min(km_north, km_east))
 
@@ -98,7 +103,7 @@ class Target:
         near = (np.abs(points) < 1.3 * np.abs(wanted).max()).all(axis=-1)
         near[-1], near[:, -1] = False, False  # these have no next pixel to measure a step by
         if not near.any():
-            raise Unusable(OUTSIDE)
+            return self._nothing(OUTSIDE)
         nearest = KDTree(points[near]).query(wanted)[1]
         rows, columns = (index[nearest] for index in np.nonzero(near))
         here = points[rows, columns]
@@ -116,8 +121,9 @@ class Target:
         inside = (rows >= 0) & (rows <= height - 1) & (columns >= 0) & (columns <= width - 1)
         middle = self.grid.pixels // 2
         if not inside[middle, middle]:
-            raise Unusable(OUTSIDE)
-        self._require_detail(self._pixel_km(rows, columns))
+            return self._nothing(OUTSIDE)
+        if fault := self._too_coarse(self._pixel_km(rows, columns)):
+            return self._nothing(fault)
         top, left = (max(int(index[inside].min()) - 4, 0) for index in (rows, columns))
         bottom = min(int(rows[inside].max()) + 6, height)
         right = min(int(columns[inside].max()) + 6, width)
@@ -133,19 +139,26 @@ class Target:
         steps = steps[:, np.isfinite(steps).all(axis=0)]
         return self.grid.km_per_pixel / np.median(steps, axis=1).min() if steps.size else np.nan
 
-    def _require_detail(self, pixel_km: float) -> None:
-        """A model on a coarser grid than the limit has never seen more detail."""
-        limit = max(COARSEST_KM, 1.1 * self.grid.km_per_pixel)
-        if round(pixel_km, 1) > limit:
-            raise Unusable(
-                f"the picture is too coarse to show the storm's core: its pixels are"
-                f" {round(pixel_km, 1):g} km wide, and at most {limit:.0f} km will do"
-            )
+    def _too_coarse(self, pixel_km: float) -> str:
+        """A model on a coarser grid than the channel's limit has never seen more detail."""
+        limit = max(self.channel.coarsest_km, 1.1 * self.grid.km_per_pixel)
+        if not round(pixel_km, 1) > limit:
+            return ""
+        return (
+            f"the picture is too coarse to show the storm's core: its pixels are"
+            f" {round(pixel_km, 1):g} km wide, and at most {limit:.0f} km will do"
+        )
+
+    def _nothing(self, reason: str) -> Array:
+        """A frame can do without any channel but the window."""
+        if self.channel.name == WINDOW.name:
+            raise Unusable(reason)
+        return np.full(self.grid.radius.shape, np.nan, np.float32)
 
     def _sample(self, kelvin: Array, rows: Array, columns: Array, km: float) -> Array:
         import cv2
 
-        kelvin = _masked(kelvin)
+        kelvin = _masked(kelvin, self.channel)
         ratio = self.grid.km_per_pixel / km
         if ratio > 2:  # average much finer pixels, so that they do not alias
             kelvin = _blur(kelvin, ratio)
@@ -163,10 +176,10 @@ def _blur(kelvin: Array, ratio: float) -> Array:
     return np.where(known, total / np.maximum(weight, 1e-6), np.nan)
 
 
-def _masked(values: Array) -> Array:
+def _masked(values: Array, channel: Channel) -> Array:
     """Kelvin with fill values and dead lines as NaN. Other units are refused."""
     kelvin = values.astype(np.float32, copy=False)
-    coldest, warmest = VALID_KELVIN
+    coldest, warmest = channel.low, channel.high
     if kelvin.min() >= coldest and kelvin.max() <= warmest:
         return kelvin
     valid = (kelvin >= coldest) & (kelvin <= warmest)

@@ -22,7 +22,7 @@ from zoo.imagery.grid import Grid, Target, Unusable
 from zoo.imagery.quality import screen
 
 PREPARING_CODE = (
-    *(f"imagery/{name}.py" for name in ("preparation", "grid", "quality")),
+    *(f"imagery/{name}.py" for name in ("preparation", "grid", "channels", "quality")),
     *(f"parsing/{name}.py" for name in ("pictures", "netcdf", "wavelengths")),
 )
 _BATCH = 512  # frames between two commits of the index

@@ -12,7 +12,8 @@ from PIL import Image
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
 from zoo.base.files import digest
-from zoo.imagery.grid import MAX_PIXELS, VALID_KELVIN, Target, Unusable
+from zoo.imagery.channels import WINDOW
+from zoo.imagery.grid import MAX_PIXELS, Target, Unusable
 from zoo.imagery.preparation import Picture
 from zoo.imagery.quality import require_size
 from zoo.parsing import wavelengths as wavelengths
@@ -114,7 +115,7 @@ def calibrations(path: Path, times: pd.Series) -> list[tuple[Array, str] | None]
     """For each time, its grey levels and their fingerprint; None where no period covers it."""
     table = read_table(path, ("grey", "kelvin"))
     refuse_rows(path, ~table["grey"].between(0, 255), "has a grey outside 0 to 255")
-    if table.empty or not VALID_KELVIN[0] < table["kelvin"].median() < VALID_KELVIN[1]:
+    if table.empty or not WINDOW.low < table["kelvin"].median() < WINDOW.high:
         raise ZooError(f"{path}: these temperatures are not kelvin; for Celsius, add 273.15")
     for name, unbounded in (("from", "1800-01-01"), ("until", "2200-01-01")):
         bounds = table.get(name, pd.Series(pd.NaT, table.index, "datetime64[s]"))
