@@ -9,7 +9,7 @@ import pandas as pd
 
 from zoo.dataset.dataset import CORPUS, Corpus
 from zoo.storms.source import Source
-from zoo.storms.targets import STANDARD_TARGETS, WIND, Quantity, versions_of
+from zoo.storms.targets import WIND, Quantity, versions_of
 from zoo.storms.wind import WindStandard, common_standard, for_comparison
 
 
@@ -37,7 +37,7 @@ def combine(
     sources: list[Source],
     stated: WindStandard | None,
     conversion: str | None,
-    targets: Sequence[Quantity] = STANDARD_TARGETS,
+    targets: Sequence[Quantity],
 ) -> Source:
     sources = _in_corpora(sources)
     wind, *others = _standards(sources, stated, conversion)

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from zoo.base.columns import Array, plain_name
 from zoo.base.errors import ZooError, listed, unknown
-from zoo.dataset.dataset import ALWAYS_LABELS, PRIVATE
+from zoo.dataset.dataset import ALWAYS_LABELS
 from zoo.loading.combining import as_corpus, combine, with_corpora_changed
 from zoo.loading.framing import with_origin
+from zoo.loading.joining import join
 from zoo.loading.simulate import simulate
 from zoo.loading.sources import read_sources, read_tracks, vetted
 from zoo.parsing.pictures import calibrations, centred_picture
@@ -75,18 +75,20 @@ def observe(
     if any("storm_id" not in source.table for source in observed):
         raise ZooError("these pictures are not centred on a storm: give a best track with --track")
 
-    source = combine([with_origin(each) for each in observed], stated, descriptor.convert)
+    targets = list(catalogue.targets.values())
+    source = combine([with_origin(each) for each in observed], stated, descriptor.convert, targets)
     # Fixes that came with the observations, but not our own estimates saved beside them.
-    joined = [s for s in sources if s.kind == "fixes" and "estimate_kt" not in s.references]
+    joined = [("", s) for s in sources if s.kind == "fixes" and "estimate_kt" not in s.references]
     storms = source.table["storm_id"].unique()
     for name in descriptor.join:
         found = read([descriptor.path(name)])
         if not any(other.table["storm_id"].isin(storms).any() for other in found):
             raise ZooError(f"join: {name} has none of the data set's storms")
-        joined += found
-    for other in joined:
+        joined += [(name, other) for other in found]
+    for name, other in joined:
         if other.table["storm_id"].isin(storms).any():
-            source = _join(source, other, descriptor)
+            known = descriptor.join_known.get(name)
+            source = join(source, other, name, known, descriptor.join_within_hours)
     return _with_declared(source, descriptor)
 
 
@@ -145,26 +147,6 @@ def _along(source: Source, tracks: Tracks, dropped: Counter[str]) -> Source:
     if not tracks.has_labels:
         return replace(source, table=table)
     return with_corpora_changed(replace(source, table=table, wind=tracks.wind), wind=tracks.wind)
-
-
-def _join(source: Source, other: Source, descriptor: Descriptor) -> Source:
-    """Each row takes the other table's latest row at or before its own time."""
-    own = source.table
-    columns = list(other.references) if other.kind == "fixes" else list(other.table)
-    shared = {"storm_id", "time", "lat", "lon", "alias", *PRIVATE}
-    columns = [name for name in columns if name not in shared]
-    if taken := [name for name in columns if name in own]:
-        raise ZooError(f"join: the data set already has the column {listed(taken)}; rename it")
-    left, right = (
-        table.astype({"storm_id": object, "time": "datetime64[s]"}).sort_values(
-            "time", kind="stable"
-        )
-        for table in (own, other.table[["storm_id", "time", *columns]])
-    )
-    within = pd.Timedelta(seconds=round(3600 * descriptor.join_within_hours))
-    table = pd.merge_asof(left, right, on="time", by="storm_id", tolerance=within)
-    references, labels = source.references | other.references, source.labels + other.labels
-    return replace(source, table=table, references=references, labels=labels)
 
 
 def _with_declared(source: Source, descriptor: Descriptor) -> Source:

@@ -22,7 +22,8 @@ from zoo.storms.wind import WindStandard
 SEPARATORS = ",;\t|"
 TITLE_LINES = 20
 TEXT_COLUMNS = ("storm_id", "image", "image_id", "split", "name", "basin", "reason", "alias", "sid")
-TIME_COLUMNS = ("time", "from", "until", "start_utc")
+KNOWN_AT = "known_at"  # when a row became known, which may be long after its `time`
+TIME_COLUMNS = ("time", "from", "until", "start_utc", KNOWN_AT)
 NUMBER_COLUMNS = re.compile(r"lat|lon|grey|kelvin|.*_(kt|km|nmi|hpa|c)")
 # In these alone a zero means missing. Elsewhere it may be a tendency or an anomaly.
 INTENSITIES = ("wind_kt", "best_track_kt", "estimate_kt", "pressure_hpa")
@@ -162,9 +163,10 @@ def read_observations(
     table = read_table(path, ("storm_id", "time"), numbers, units=units)
     ids = table["storm_id"]
     table["storm_id"] = ids.groupby(ids.str.upper()).transform("first")  # letter case is no matter
-    if table.duplicated(["storm_id", "time"]).any():
+    key = ["storm_id", "time", *table.columns.intersection([KNOWN_AT])]  # a row may be revised
+    if table.duplicated(key).any():
         table = table.drop_duplicates()
-        again = table.duplicated(["storm_id", "time"])
+        again = table.duplicated(key)
         refuse_rows(path, again, "repeats an earlier row's storm and time, with other values")
     if table.empty:
         raise ZooError(f"{path} has no rows")

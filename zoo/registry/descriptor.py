@@ -36,7 +36,10 @@ class Descriptor:
     references: list[str] = param([], "columns with another technique's estimates")
     join: list[str] = param([], "tables or fixes to join by storm and time, never from later")
     join_within_hours: Annotated[float, msgspec.Meta(ge=0, le=10_000)] = param(
-        6.0, "how old a joined row may be"
+        6.0, "how long a joined row serves, once it is known"
+    )
+    join_known: dict[str, Annotated[float, msgspec.Meta(ge=0, le=10_000)] | str] = param(
+        {}, "for each joined file: its delay in hours, or its column of when each row was known"
     )
     min_wind_kt: NonNegative | None = param(None, "weaker rows serve as history only")
     split: dict[str, Any] = param({}, "a column, seasons, folds, or a corpus to test on")
@@ -98,6 +101,10 @@ def describe(content: Mapping[str, Any], folder: Path, place: str) -> Descriptor
     descriptor.folder = folder.absolute()
     if not (descriptor.table or descriptor.files or descriptor.simulate is not None):
         raise ZooError(f"{place}: a data set needs 'table' or 'files'")
+    if strange := [name for name in descriptor.join_known if name not in descriptor.join]:
+        raise ZooError(
+            f"{place}: join_known: {unknown('joined file', strange[0], descriptor.join)}"
+        )
     split = descriptor.split
     ways = [{"column"}, {"folds"}, {"corpus"}, {"train", "validation", "test"}]
     if len([keys for keys in ways if keys & set(split)]) > 1:
