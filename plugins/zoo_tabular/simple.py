@@ -1,10 +1,14 @@
 """Estimators with little or nothing to learn."""
 
 import numpy as np
+import pandas as pd
 
 import zoo
 from zoo import Array
 from zoo_tabular import ClimatologyParams, ColumnParams, MeanParams
+
+AGE = "age_hours"
+HALF_LIFE_HOURS = 3  # of an older estimate's weight in a mean
 
 
 class Climatology(ClimatologyParams):
@@ -19,17 +23,25 @@ class Climatology(ClimatologyParams):
 
 class Mean(MeanParams):
     def predict(self, x: zoo.Features) -> Array:
-        names = [name for name in x.names if name.endswith(".estimate_kt")]
-        if not names:
+        members = [name.removesuffix(".estimate_kt") for name in x.names]
+        members = [name for name in members if f"{name}.estimate_kt" in x.names]
+        if not members:
             raise zoo.ZooError("the mean needs strategies to fuse")
-        return np.asarray(x.columns[names].to_numpy().mean(axis=1))
+        estimates = x.columns[[f"{name}.estimate_kt" for name in members]].to_numpy()
+        ages = x.columns.reindex(columns=[f"{name}.{AGE}" for name in members], fill_value=0)
+        weights = np.nan_to_num(0.5 ** (ages.to_numpy() / HALF_LIFE_HOURS))
+        return np.asarray(np.average(estimates, axis=1, weights=weights))
 
 
 class Column(ColumnParams):
-    def predict(self, x: zoo.Features) -> Array:
+    def predict(self, x: zoo.Features) -> Array | pd.DataFrame:
         if self.name not in x.names:
             raise zoo.ZooError(zoo.unknown("column of its features", self.name, x.names))
-        return np.array(x.columns[self.name], float)
+        values = np.array(x.columns[self.name], float)
+        ages = [name for name in x.names if name.endswith(f"_{AGE}") and name != self.name]
+        if len(ages) == 1:  # that of a joined fix, for a fuse to weigh
+            return pd.DataFrame({"estimate_kt": values, AGE: x.columns[ages[0]].to_numpy()})
+        return values
 
 
 def strength_weights(y: Array, favour: float) -> Array:

@@ -15,6 +15,7 @@ from zoo.base.errors import ZooError, listed, unknown
 from zoo.base.files import digest
 from zoo.base.identity import core_code, plugin_code
 from zoo.compose.domain import Domain
+from zoo.compose.fusing import latest_of
 from zoo.compose.manifest import load_model_folder
 from zoo.compose.model import Model
 from zoo.compose.steps import GATHER, Step
@@ -73,9 +74,18 @@ class Builder:
         step.members = {role: self.plan(each, inner) for role, each in node.members.items()}
         if node.kind in ("estimator", "smoother"):
             step.targets = _shared_by(list(step.members.values()), self.quantities(node, scope))
-        if len(step.targets) == 1 or self._learns_together(step):
+
+        def staged(step: Step) -> Step:
+            if node.kind == "estimator":
+                step.members = {
+                    role: self.keyed(latest_of(member, role, step.targets, node.within_hours), [])
+                    for role, member in step.members.items()
+                }
             return self._stage(step, scope)
-        parts = {each.name: self._stage(_for_target(step, each), scope) for each in step.targets}
+
+        if len(step.targets) == 1 or self._learns_together(step):
+            return staged(step)
+        parts = {each.name: staged(_for_target(step, each)) for each in step.targets}
         return self.keyed(Step("", step.name, GATHER, GATHER, {}, {}, parts, step.targets), [])
 
     def models_in(self, root: Step) -> list[Model]:

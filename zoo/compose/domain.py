@@ -1,13 +1,14 @@
 """What a model has seen, so that input unlike it is marked, and land is refused if it saw none."""
 
 import fnmatch
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from zoo.base.columns import Array
+from zoo.compose.fusing import LATEST
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import Dataset
 from zoo.imagery.frames import Frames
@@ -40,15 +41,12 @@ class Domain:
         self, data: Dataset, output_of: OutputOf, root: Step, catalogue: Catalogue
     ) -> tuple[Array, Array]:
         """For each row, a reason to give no estimate and a warning, or ''."""
-        reason, outside = np.full((2, len(data)), "", object)
+        reason = self.lacking(data, output_of, root, catalogue)
         if self.most_land < 1:
             reason[_land_around(data) > self.most_land] = OVER_LAND
+        outside = np.full(len(data), "", object)
         measures = _measures(output_of, root, np.arange(len(data))) if self.ranges else {}
         for name, values in measures.items():
-            is_missing = np.isnan(values) & (reason == "")
-            if name in self.required and is_missing.any():
-                words = _in_words(name, data, catalogue)
-                reason[is_missing] = f"the model needs {words}, which is missing"
             low, high = self.ranges.get(name, (np.nan, np.nan))
             is_far = np.abs(values - (low + high) / 2) > (0.5 + MARGIN) * (high - low) + 1e-6
             if is_far.any():
@@ -59,6 +57,19 @@ class Domain:
         unseen = basin.replace(BASIN_NAMES) + " basin not seen in training"
         warning = np.where(is_unseen, unseen, "").astype(object)
         return reason, warning + np.where((warning != "") & (outside != ""), "; ", "") + outside
+
+    def lacking(
+        self, data: Dataset, output_of: OutputOf, root: Step, catalogue: Catalogue
+    ) -> Array:
+        """For each row, the reason if a feature is missing that never was in training; or ''."""
+        reason = np.full(len(data), "", object)
+        tables = map(output_of, _sources(_needed_by(root)) if self.required else [])
+        for table in (each for each in tables if isinstance(each, pd.DataFrame)):
+            for name in table.columns[table.isna().any()].intersection(self.required):
+                is_missing = table[name].isna().to_numpy() & (reason == "")
+                words = _in_words(name, data, catalogue)
+                reason[is_missing] = f"the model needs {words}, which is missing"
+        return reason
 
     def widened(self, other: "Domain") -> "Domain":
         """Of a model that has seen both."""
@@ -132,11 +143,7 @@ def _measures(
 ) -> dict[str, Array]:
     """What fitted steps take from the data: feature columns, and a summary of the pictures."""
     measures: dict[str, Array] = {}
-    learners = [step for step in root.walk() if step.folds]
-    sources = {each.key: each for step in learners for each in step.features.values()}
-    for source in sources.values():
-        if any(each.kind != "features" for each in source.walk()):
-            continue
+    for source in _sources(root.walk()):
         output = output_of(source)
         if isinstance(output, pd.DataFrame):
             numbers = output.select_dtypes("number")
@@ -146,6 +153,17 @@ def _measures(
                 output.frames.take(rows[:: 1 + len(rows) // most] if most else rows)
             )
     return measures
+
+
+def _sources(steps: Iterable[Step]) -> list[Step]:
+    """The feature sources that the fitted ones among these steps read, and that need no fit."""
+    sources = {each.key: each for step in steps if step.folds for each in step.features.values()}
+    return [s for s in sources.values() if all(each.kind == "features" for each in s.walk())]
+
+
+def _needed_by(root: Step) -> Iterable[Step]:
+    """As `walk`, but without the members that a fuse can do without."""
+    return root.walk({step.key for step in root.walk() if step.kind == LATEST})
 
 
 def _picture_summary(frames: Frames) -> dict[str, Array]:

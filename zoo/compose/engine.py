@@ -9,7 +9,9 @@ import pandas as pd
 
 from zoo.base.columns import Array, text_column
 from zoo.base.errors import ZooError, unknown
+from zoo.compose import fusing
 from zoo.compose.domain import Domain
+from zoo.compose.fusing import LATEST
 from zoo.compose.outputs import (
     REASON,
     WARNING,
@@ -18,6 +20,7 @@ from zoo.compose.outputs import (
     as_wind,
     in_standard,
     mean_of_fits,
+    none_given,
     with_reasons,
     within_range,
 )
@@ -29,6 +32,7 @@ from zoo.interfaces import Features, ReadsSequences, Sequences
 from zoo.registry.catalogue import Catalogue
 from zoo.registry.nodes import BY, FALLBACK, SAVED
 from zoo.storms.targets import ESTIMATE, INTERVAL, WIND
+from zoo.storms.timeline import Timeline
 from zoo.storms.wind import WindStandard
 
 Output: TypeAlias = pd.DataFrame | Images
@@ -53,7 +57,12 @@ class Engine:
         return pd.DataFrame({REASON: output.reasons}) if isinstance(output, Images) else output
 
     def compute(self, step: Step) -> Output:
-        joins = {"route": self._route, GATHER: self._gather, SAVED: self._saved}
+        joins = {
+            "route": self._route,
+            GATHER: self._gather,
+            SAVED: self._saved,
+            LATEST: self._latest,
+        }
         if step.kind in joins:
             return joins[step.kind](step)
         x, reasons = self.inputs(step)
@@ -66,13 +75,33 @@ class Engine:
 
     def reviewed(self, root: Step, domain: Domain) -> pd.DataFrame:
         """A whole model's output, with its refusals and warnings."""
-        output = self.table(root)
-        refusal, unfamiliar = domain.review(self.data, self.output, root, self.catalogue)
+        engine = self._without_blind_members(root, domain)
+        output = engine.table(root)
+        refusal, unfamiliar = domain.review(self.data, engine.output, root, self.catalogue)
         reason = np.where(output[REASON] == "", refusal, output[REASON])
-        tables = (self.table(step) for step in root.walk() if step.kind != "features")
+        tables = (engine.table(step) for step in root.walk() if step.kind != "features")
         own = [text_column(table, WARNING).to_numpy() for table in tables if WARNING in table]
         output = output.mask(pd.Series(reason != ""), axis=0).copy()  # pandas warns of fragments
         return output.assign(reason=reason, warning=_joined([*own, unfamiliar]))
+
+    def _without_blind_members(self, root: Step, domain: Domain) -> "Engine":
+        """One in which a fuse's member drops out where it lacks a feature that it always had."""
+
+        def is_above_a_fuse(step: Step) -> bool:
+            return any(each.kind == LATEST for each in step.walk())
+
+        engine = self
+        for step in (each for each in root.walk() if each.kind == LATEST):
+            (member,) = step.members.values()
+            table = engine.table(member)
+            lacking = domain.lacking(self.data, engine.output, member, self.catalogue)
+            is_blind = pd.Series(lacking != "") & (table[REASON] == "")
+            if is_blind.any():
+                if engine is self:
+                    engine = Excerpt(self, np.arange(len(self.data)), is_above_a_fuse)
+                reason = table[REASON].mask(is_blind, lacking)
+                engine.outputs[member.key] = table.mask(is_blind, axis=0).assign(reason=reason)
+        return engine
 
     def inputs(self, step: Step) -> tuple[Features, Array]:
         """A step's input, and for each row the reason why it has none, or ''."""
@@ -108,25 +137,21 @@ class Engine:
         return isinstance(component, ReadsSequences) and component.reads_sequences
 
     def _member_columns(self, step: Step) -> dict[str, pd.Series]:
-        """What a fuser fuses. With one target, that is called `estimate_kt` whichever it is."""
         if step.kind != "estimator":
             return {}
-        columns = {}
-        for name, member in step.members.items():
-            for target in step.targets:
-                column = ESTIMATE if len(step.targets) == 1 else target.estimate
-                columns[f"{name}.{column}"] = self.table(member)[target.estimate]
-        return columns
+        return fusing.member_columns(step, {r: self.table(m) for r, m in step.members.items()})
 
     def _reasons(self, step: Step) -> Array:
         reasons, target = np.full(len(self.data), "", object), step.targets[0]
         if not step.has_component:
             return reasons
-        for source in step.inputs:
+        if optional := [self.table(each) for each in step.inputs if each.kind == LATEST]:
+            reasons = fusing.reason_if_all_lack(optional)
+        for source in (each for each in step.inputs if each.kind != LATEST):
             reasons = np.where(reasons == "", self.table(source)[REASON].to_numpy(object), reasons)
-        for member in step.members.values():
+        for member in (each for each in step.members.values() if each.kind != LATEST):
             is_missing = self.table(member)[target.estimate].isna().to_numpy()
-            reasons[is_missing & (reasons == "")] = f"an earlier stage gave no {target.words}"
+            reasons[is_missing & (reasons == "")] = none_given(target)
         return reasons
 
     def switch(self, step: Step) -> pd.Series:
@@ -183,6 +208,10 @@ class Engine:
             own = other.drop(columns=REASON).mask(has_reason, axis=0)
             table = pd.concat([table.drop(columns=own.columns, errors="ignore"), own], axis=1)
         return table
+
+    def _latest(self, step: Step) -> pd.DataFrame:
+        (member,) = step.members.values()
+        return fusing.latest(step, self.table(member), Timeline(self.data.storm, self.data.hours))
 
     def _saved(self, step: Step) -> pd.DataFrame:
         """A fitted model within a larger one answers as it would alone."""

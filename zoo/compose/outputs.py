@@ -46,6 +46,10 @@ def with_reasons(table: pd.DataFrame, inherited: Array) -> pd.DataFrame:
     return table.assign(**{REASON: pd.Series(np.where(inherited == "", own, inherited), dtype=str)})
 
 
+def none_given(target: Quantity) -> str:
+    return f"an earlier stage gave no {target.words}"
+
+
 def as_wind(table: pd.DataFrame, target: Quantity) -> pd.DataFrame:
     """One target's columns under the wind's names."""
     names = target.wind_names(table.columns)

@@ -37,6 +37,7 @@ class Node:
     members: Mapping[str, "Node"] = field(default_factory=dict)
     crossfit: int | None = None
     targets: tuple[str, ...] = ()  # as stated; by default those needed of it, or its members'
+    within_hours: float = 0  # of a fuse: how old a member's latest estimate may be
     # For each key that a setting decided, that setting's rank.
     ranks: Mapping[str, tuple[int, bool]] = field(default_factory=dict)
 
@@ -87,6 +88,7 @@ class Node:
             "params": dict(self.params),
             "crossfit": self.crossfit,
             "targets": list(self.targets),
+            "within_hours": self.within_hours,
             "members": {role: node.resolved() for role, node in self.members.items()},
             "features": [node.resolved() for node in self.features],
         }
@@ -116,6 +118,8 @@ class Node:
             what += ", soft" if self.params["soft"] else ""
         if self.kind == SAVED and self.params["train"]:
             what += ", trained further"
+        if self.within_hours:
+            what += f", of estimates up to {self.within_hours:g} hours old"
         if self.targets:
             what += f", for {', '.join(self.targets)}"
         folds = f", cross-fitted {self.crossfit} times" if self.crossfit else ""

@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from zoo.base.errors import ZooError, unknown
 from zoo.base.parameters import Parameter, complete, parameters_of
@@ -18,7 +20,8 @@ log = logging.getLogger(__name__)
 
 MAX_DEPTH = 32
 COMMON_KEYS = ("features", "crossfit", "targets", "about")
-FORMS = {"route": ("experts",), "fuse": ("with",), "smooth": ("with",), "train": ()}
+FORMS = {"route": ("experts",), "fuse": ("with", "within_hours"), "smooth": ("with",), "train": ()}
+_WITHIN = Parameter("within_hours", Annotated[float, msgspec.Meta(ge=0, le=240)], False, 0, "")
 _CROSSFIT = Parameter("crossfit", Folds | None, False, None, "")
 
 
@@ -248,7 +251,8 @@ class Resolver:
         fuser = self._with(name, body, "estimator", place)
         if len({member.name for member in members}) < len(members):
             raise ZooError(f"{place}: 'fuse' lists a strategy twice")
-        return replace(fuser, members={member.name: member for member in members})
+        within = _accept(_WITHIN, body, "within_hours") if "within_hours" in body else 0
+        return replace(fuser, members={each.name: each for each in members}, within_hours=within)
 
     def _smooth(self, name: str, body: Located) -> Node:
         place = body.places["smooth"]
