@@ -30,6 +30,22 @@ features:
               shear_distance_km, band_points, "land_*", "*_kmh"]
     means_hours: [1, 3, 9, 24, 72]
     max_hours: [6, 24, 96]
+  adt-rules-history:
+    use: history
+    features: dvorak-replayed
+    columns: ["rule_*", rapid_weakening]
+    means_hours: [8, 30]
+  adt-lags:
+    use: history
+    features: aidt-inputs-masked
+    columns: [final_t, ci, cloud_temp_c]
+    means_hours: []
+    lags_hours: [6, 12, 24, 48]
+  signed-microwave-history:
+    use: history
+    features: {use: microwave-score, lowest: -100}
+    means_hours: [0.5, 6, 30]
+    max_hours: [12, 48]
 
   # For `best`: everything is measured around the centre that the picture itself shows.
   ir-core: {use: image, pixels: 96, width_km: 1040, magnify: 2.4, features: eye}
@@ -205,11 +221,12 @@ strategies:
   adt-best:
     about: the best that we can do with ADT's records, less what a later microwave pass revised
     use: lightgbm
-    features: [aidt-inputs-masked, position, adt-history]
+    features: [aidt-inputs-masked, position, adt-history, adt-signs-history, adt-signs-peaks,
+               adt-rules-history, adt-lags, signed-microwave-history, adt-tendencies]
     trees: 700
     leaves: 24
     learning_rate: 0.07
-    options: {objective: huber, alpha: 6, extra_trees: true, feature_fraction: 0.2, min_data_in_leaf: 200}
+    options: {objective: huber, alpha: 6, extra_trees: true, feature_fraction: 0.12, min_data_in_leaf: 200}
     crossfit: 5
   adt-best-masked: {use: adt-best, about: "another name for adt-best"}
   aidt-masked:

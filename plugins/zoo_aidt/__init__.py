@@ -28,7 +28,16 @@ class SignsParams:
 
 @dataclass
 class MicrowaveScoreParams:
-    """ADT's microwave eye score, at least 0, and the column microwave (scored or none)."""
+    """ADT's microwave eye score, and the column microwave (scored or none) to route by."""
+
+    gives = "columns"
+
+    lowest: float = param(0.0, "a lower score counts as this")
+
+
+@dataclass
+class TendenciesParams:
+    """From ADT's records: trends, past eyes, and the hours since an eye, shear or a new score."""
 
     gives = "columns"
 
@@ -66,6 +75,7 @@ def register_components(register: zoo.Register) -> None:
     register.features("scene-group", "zoo_aidt.inputs:SceneGroup", SceneGroupParams)
     register.features("dvorak-signs", "zoo_aidt.signs:Signs", SignsParams)
     register.features("microwave-score", "zoo_aidt.signs:MicrowaveScore", MicrowaveScoreParams)
+    register.features("adt-tendencies", "zoo_aidt.tendencies:Tendencies", TendenciesParams)
     register.smoother("lead", "zoo_aidt.lead:Lead", LeadParams)
     register.estimator("aidt-network", "zoo_aidt.network:Aidt", AidtParams)
     register.comparison("bootstrap of Olander et al", "zoo_aidt.significance:Bootstrap")

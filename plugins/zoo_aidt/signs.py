@@ -45,7 +45,6 @@ class Signs(SignsParams):
 
 class MicrowaveScore(MicrowaveScoreParams):
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
-        score = data.column("mw_score").clip(min=0)
-        return pd.DataFrame(
-            {"mw_score": score, "microwave": np.where(score >= 0, "scored", "none")}
-        )
+        score = data.column("mw_score").clip(min=self.lowest)
+        kind = np.where(np.isnan(score), "none", "scored")
+        return pd.DataFrame({"mw_score": score, "microwave": kind})

@@ -130,6 +130,22 @@ def test_a_negative_microwave_score_is_zero_and_a_missing_one_stays_missing(tmp_
     assert table["microwave"].tolist() == ["scored", "scored", "none", "scored"]
 
 
+def test_tendencies_by_hand(tmp_path):
+    records = RECORDS.assign(mw_score=[12, 12, 3, 3], fix_method=["SPRL", "FCST", "FCST", "FCST"])
+    table = features("adt-tendencies", tmp_path, records)
+    expected = {
+        "hours_since_eye": [0, 0, 0.5, 1],
+        "hours_since_shear": [np.nan, np.nan, 0, 0.5],
+        "hours_since_microwave": [0, 0.5, 0, 0.5],
+        "hours_of_history": [0, 0.5, 1, 1.5],
+        "eyes_raw_t_mean2h": [5, 5, 5, 5],
+    }
+    np.testing.assert_allclose(table[list(expected)].T, list(expected.values()))
+    # Half an hour's age weighs 0.6065 at a scale of 1 hour, 0.7788 at 2 and 0.8465 at 3.
+    assert table["centre_found_mean2h"][1] == pytest.approx(0.7788 / 1.7788, abs=1e-4)
+    assert table["raw_t_trend3h"][2] == pytest.approx(2.5 / 2.5630 - 2.5 / 1.9744, abs=1e-4)
+
+
 def test_lead_by_hand():
     earlier = pd.DataFrame({"estimate_kt": [60, 90, 90]})
     times = {"storm": np.array([0, 0, 1]), "hours": np.array([0, 24 * np.log(2), 30])}
