@@ -36,11 +36,13 @@ from .interfaces import GenericReader as GenericReader
 from .interfaces import Inspector as Inspector
 from .interfaces import LearnsTogether as LearnsTogether
 from .interfaces import LooksAhead as LooksAhead
+from .interfaces import OneStandardWriter as OneStandardWriter
 from .interfaces import Parameters as Parameters
 from .interfaces import Reader as Reader
 from .interfaces import ReadsRevised as ReadsRevised
 from .interfaces import ReadsSequences as ReadsSequences
 from .interfaces import ReadsTable as ReadsTable
+from .interfaces import Refits as Refits
 from .interfaces import Sequences as Sequences
 from .interfaces import Site as Site
 from .interfaces import Smoother as Smoother

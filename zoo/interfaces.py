@@ -247,6 +247,11 @@ class ReadsSequences(Protocol):
 
 
 @runtime_checkable
+class Refits(Protocol):
+    refit: bool  # after cross-fitting, one more fit on all the storms serves new ones, and is saved
+
+
+@runtime_checkable
 class FitsFurther(Protocol):
     def fit_further(self, x: Features, y: Array, context: Context) -> None:
         """Go on from the loaded state, gently: there may be only a few storms."""
@@ -279,6 +284,11 @@ class Draws(Protocol):
 @runtime_checkable
 class GenericReader(Protocol):
     generic: bool  # true for a reader of something general, such as any CSV, which is asked last
+
+
+@runtime_checkable
+class OneStandardWriter(Protocol):
+    averaging_minutes: int  # the only period that it holds; a model's head for that then leads
 
 
 @runtime_checkable

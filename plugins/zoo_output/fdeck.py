@@ -39,6 +39,7 @@ Fields = dict[int, Any]  # by number, from 1
 
 class FDeck:
     suffixes = (".dat",)
+    averaging_minutes = 1
 
     def write(self, estimates: pd.DataFrame) -> bytes:
         """Rows with no estimate are left out."""

@@ -10,7 +10,7 @@ import numpy as np
 import zoo
 from zoo import Array
 from zoo_tabular import LightGbmParams
-from zoo_tabular.simple import numeric_names, strength_weights
+from zoo_tabular.simple import numeric_names
 
 # On macOS, LightGBM's OpenMP threads can crash a process that has also loaded torch's.
 THREADS = 1 if sys.platform == "darwin" else 0
@@ -45,7 +45,9 @@ class LightGbm(LightGbmParams):
         if context.classes:
             settings |= {"objective": "multiclass", "num_class": context.classes}
         settings |= {"learning_rate": self.learning_rate} | self.options
-        weights = strength_weights(-y if x.target.falls_with_strength else y, self.favour_strong)
+        weights = zoo.strength_weights(
+            -y if x.target.falls_with_strength else y, self.favour_strong
+        )
         rows = lightgbm.Dataset(x.matrix(self.names), y, weight=weights)
         try:
             booster = lightgbm.train(settings, rows, trees, init_model=start)

@@ -24,6 +24,11 @@ from zoo.cli import shared
 @click.option(
     "--averaging", "averaging_minutes", type=int, metavar="MINUTES", help="Winds wanted: 1 or 10."
 )
+@click.option(
+    "--inspect/--no-inspect",
+    default=True,
+    help="Check each picture and its centre first. Without that, a spoiled one gets a wrong wind.",
+)
 @shared.convert
 @shared.settings
 @shared.registry
@@ -39,7 +44,11 @@ def estimate(
     writer = writer_for(output, form, registry)  # a wrong name should cost no waiting
     if at_terminal and isinstance(writer, zoo.BinaryWriter) and writer.binary:
         raise zoo.ZooError(f"{form} is binary: name a file with -o")
-    table = zoo.estimate(model, inputs, **options)
+    fitted = zoo.load_model(model, registry, options["settings"])
+    heads = [each.averaging_minutes for each in fitted.winds] if fitted.other_winds else []
+    if isinstance(writer, zoo.OneStandardWriter) and writer.averaging_minutes in heads:
+        options["averaging_minutes"] = writer.averaging_minutes
+    table = zoo.estimate(fitted, inputs, **options)
     if at_terminal and not form:
         print_estimates(table, registry.catalogue)
         return

@@ -88,7 +88,8 @@ def common_standard(
     for standard in standards:
         convert(np.empty(0), standard, target, conversion)
     crossed = any(each.averaging_minutes != target.averaging_minutes for each in standards)
-    agencies = dict.fromkeys(each.agency for each in [target, *standards] if each.agency)
+    names = (name for each in [target, *standards] for name in each.agency.split("+"))
+    agencies = dict.fromkeys(filter(None, names))
     applied = [each.conversion for each in standards if each.conversion]
     return WindStandard(
         "+".join(agencies),

@@ -182,6 +182,7 @@ def schema(registry: Registry | None = None) -> dict[str, Any]:
         },
         "experts": {"anyOf": [several, {"type": "object", "additionalProperties": node}]},
         "fuse": {"type": "array", "items": node, "minItems": 2},
+        "within_hours": {"type": "number", "minimum": 0},
         "smooth": node,
         "train": text,
         "targets": {

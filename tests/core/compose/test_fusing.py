@@ -61,6 +61,25 @@ def test_a_learned_fuser_is_told_each_member_s_age(tmp_path):
     assert composer.table(step)["estimate_kt"].notna().all()
 
 
+def test_a_fuser_of_older_estimates_learns_from_records_that_start_anywhere(tmp_path):
+    ages = []
+
+    class Watching:
+        def fit(self, x, y, context):
+            ages.append(x.columns["b.age_hours"])
+
+        def predict(self, x):
+            return x.columns["a.estimate_kt"]
+
+    zoo.register.estimator("watching", Watching)
+    table = noisy_table()
+    table["b"] = table["b"].where(table.index % 2 == 0)  # so whole records never lack a recent one
+    text = MEMBERS + "  watched: {fuse: [a, b], with: watching, within_hours: 6}"
+    composer, step = compose("watched", write_table_data(tmp_path, table), text)
+    composer.output(step)
+    assert ages[0].isna().any()
+
+
 def test_a_member_that_loses_a_feature_it_always_had_drops_out(tmp_path):
     table = noisy_table()
     zoo.run("learned", write_table_data(tmp_path, table), registry=registry(MEMBERS), out="out")
