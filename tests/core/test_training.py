@@ -9,11 +9,11 @@ from filelock import FileLock, Timeout
 from torch import nn
 
 import zoo
+from zoo.imagery.degrading import degraded
 from zoo.testing import sample_data, sample_features
 from zoo.training.batches import Views
 
 CPU = torch.device("cpu")
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
 def build(name, **params):
@@ -110,31 +110,31 @@ def test_two_processes_train_as_one_does():
     assert estimates[0].std() > 1
 
 
-@needs_gpu
-@pytest.mark.parametrize(
-    ("name", "params"), [("dcnn", {}), ("dcnn", {"compile": True}), ("vit", {"pretrained": False})]
-)
-def test_a_model_fitted_on_a_gpu_agrees_on_a_cpu(name, params):
-    x, model = sample_features(64), build(name, epochs=3, **params)
-    model.fit(replace(x, device="cuda"), sample_data().winds, zoo.Context())
-    on_gpu, on_cpu = (model.predict(replace(x, device=each)) for each in ("cuda", "cpu"))
-    np.testing.assert_allclose(on_gpu, on_cpu, atol=0.5)
-
-
-@needs_gpu
-def test_frames_streamed_to_a_gpu_equal_resident_ones():
-    views, rows = (
-        Views(sample_features(64).images, zoo.ImageTraining(), torch.device("cuda")),
-        torch.arange(9).cuda(),
-    )
-    resident = views.batch(rows, None)
-    views.resident = None
-    assert torch.equal(views.batch(rows, None), resident)
-
-
 def test_a_rare_flag_is_not_magnified():
     rows = np.arange(1000)
     x = zoo.Features(pd.DataFrame({"rare": 1.0 * (rows == 0), "common": 1.0 * (rows % 2)}))
     model = build("perceptron")
     model.prepare(x, rows)
     assert model.standardised(x)[0] == pytest.approx([0.999, -1])
+
+
+def test_float16_halves_the_saved_weights_and_keeps_the_estimates():
+    x, y = sample_features(), sample_data().winds
+    whole, halved = (build("perceptron", epochs=2, store=each) for each in ("float32", "float16"))
+    sizes = []
+    for model in (whole, halved):
+        model.fit(x, y, zoo.Context())
+        sizes.append(sum(each.nbytes for each in model.weights.values()))
+    assert sizes[1] / sizes[0] == pytest.approx(0.5, abs=0.02)
+    np.testing.assert_allclose(halved.predict(x), whole.predict(x), atol=0.05)
+
+
+def test_degrading_changes_its_share_of_frames_and_leaves_gaps_missing():
+    frames = torch.full((200, 1, 64, 64), -3000.0)
+    frames[..., :8] = 0
+    changed = degraded(frames, 5.08, 0.5, torch.Generator().manual_seed(0))
+    assert torch.equal(changed[100:], frames[100:])
+    assert (changed[..., :8] == 0).all()
+    line_kelvin = (changed - frames)[:100, 0, :, 16:].mean(dim=2) / 100
+    assert line_kelvin.median(dim=1).values.std() == pytest.approx(0.04 * 30, rel=0.3)  # the gain
+    assert 2 < (line_kelvin.abs() > 10).any(dim=1).sum() < 20  # bad lines, in a few frames

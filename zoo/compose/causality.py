@@ -8,6 +8,7 @@ import pandas as pd
 from zoo.base.columns import Array, text_column
 from zoo.base.errors import ZooError, listed
 from zoo.compose.engine import Engine, Excerpt, Output
+from zoo.compose.fusing import looks_back
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import Dataset
 from zoo.imagery.views import Images
@@ -15,6 +16,7 @@ from zoo.imagery.views import Images
 START_EVERY_HOURS = 12
 LONGEST_CUT_HOURS = 120
 SPARSE_SHARE = 0.3
+UNPLACED_SHARE = 0.2
 
 
 def uses_history(engine: Engine, step: Step) -> bool:
@@ -23,7 +25,7 @@ def uses_history(engine: Engine, step: Step) -> bool:
     The step is run again on each half of the longest storms, and compared with the whole.
     """
     if not step.has_component:
-        return False
+        return looks_back(step)
     storm, is_network = engine.data.storm, step.folds and engine.inputs(step)[0].pictures
     longest = np.argsort(-np.bincount(storm), kind="stable")[: 1 if is_network else 3]
     halves = [np.array_split(np.flatnonzero(storm == each), 2) for each in np.sort(longest)]
@@ -67,6 +69,7 @@ class Cuts:
     rows: Array
     storm: Array  # each cut is a storm of its own
     is_target: Array  # the rest serve as history only
+    is_unplaced: Array  # these lose their position
 
 
 def cut_records(data: Dataset, seed: int) -> Cuts:
@@ -74,6 +77,7 @@ def cut_records(data: Dataset, seed: int) -> Cuts:
 
     A record's true start then tells a model nothing. Rows deep in a piece are targets less often,
     because they recur in many pieces. Some pieces lose frames, as records at other cadences do.
+    Where only some storms have positions, some pieces lose theirs, so that it marks no corpus.
     """
     random = np.random.default_rng(seed)
     cadences, pieces = np.full(len(data), data.cadence_hours), []
@@ -92,4 +96,6 @@ def cut_records(data: Dataset, seed: int) -> Cuts:
     cut = np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
     rows = np.concatenate(pieces)
     age = data.hours[rows] - data.hours[[piece[0] for piece in pieces]][cut]
-    return Cuts(rows, cut, random.random(len(rows)) * age <= START_EVERY_HOURS)
+    is_target = random.random(len(rows)) * age <= START_EVERY_HOURS
+    share = UNPLACED_SHARE if np.isnan(data.column("lat")).mean() > 0.01 else 0
+    return Cuts(rows, cut, is_target, (random.random(len(pieces)) < share)[cut])

@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -118,8 +119,12 @@ class Composer(Engine):
     def _cuts(self) -> tuple[Cuts, Engine]:
         known = np.flatnonzero(self.planner.known)
         cuts = cut_records(self.labelled.take(known), self.seed)
-        cuts = Cuts(known[cuts.rows], cuts.storm, cuts.is_target)
-        return cuts, Excerpt(self, cuts.rows, lambda step: self._has_history[step.key], cuts.storm)
+        cuts = replace(cuts, rows=known[cuts.rows])
+        engine = Excerpt(self, cuts.rows, lambda step: self._has_history[step.key], cuts.storm)
+        table = engine.data.table
+        places = table.reindex(columns=["lat", "lon"]).mask(pd.Series(cuts.is_unplaced), axis=0)
+        engine.data = replace(engine.data, table=table.assign(**places))
+        return cuts, engine
 
     def fit(self, step: Step, fold: int) -> None:
         folder = step.fits[fold]
@@ -139,7 +144,7 @@ class Composer(Engine):
     def _fit(self, step: Step, fold: int, folder: Path, scratch: Path) -> None:
         name = step.name
         if fold != WHOLE:
-            name += f" fold {step.folds.index(fold) + 1}/{len(step.folds)}"
+            name += f" fold {step.folds.index(fold) + 1}/{len(set(step.folds) - {WHOLE})}"
         x, y, validation = self._examples(step, fold)
         curves: dict[int, dict[str, float]] = {}
 

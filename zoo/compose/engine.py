@@ -177,7 +177,8 @@ class Engine:
             fold = step.rows.fold[self.origin]
         parts = []
         for each in step.folds or [WHOLE]:
-            rows = np.flatnonzero((reasons == "") & ((fold == each) | (fold == WHOLE)))
+            serves = (fold == WHOLE) & (each in step.serving_fits)
+            rows = np.flatnonzero((reasons == "") & ((fold == each) | serves))
             if len(rows):
                 result = self._one_fit(step, each, x if len(rows) == len(x) else x.take(rows))
                 parts.append(as_columns(result, len(rows), len(step.at_kt)).set_index(rows))

@@ -25,13 +25,13 @@ from zoo.storms.wind import WindStandard
 
 MANIFEST, STORMS, REFERENCE = "model.json", "storms.json", "reference.npz"
 PREDICTIONS = "predictions.csv"  # beside the model's folder, in a run's results
-_STEP_FIELDS = ("key", "name", "kind", "use", "params", "folds", "at_kt", "looks_ahead", "notes")
+_STEP_FIELDS = ("key", "name", "kind", "use", "params", "at_kt", "looks_ahead", "notes")
 
 
 def save_model(model: Model, folder: Path, reference: Reference | None) -> None:
     steps, fits = list(model.root.walk()), {}
     for step in steps:
-        for fold, source in step.fits.items():
+        for fold, source in step.serving_fits.items():
             target = _fit_folder(folder, step.key, fold)
             target.mkdir(parents=True)
             for name, stored in verified_files(source).items():
@@ -53,6 +53,7 @@ def save_model(model: Model, folder: Path, reference: Reference | None) -> None:
         "grid": model.grid and asdict(model.grid),
         "domain": asdict(model.domain),
         "simulated": model.simulated,
+        "inspects": model.inspects,
         "versions": library_versions(),
         "targets": {each.name: asdict(each) for step in steps for each in step.targets},
         "steps": [_step_entry(step) for step in steps],
@@ -64,6 +65,7 @@ def save_model(model: Model, folder: Path, reference: Reference | None) -> None:
 
 def _step_entry(step: Step) -> dict[str, Any]:
     return {name: getattr(step, name) for name in _STEP_FIELDS} | {
+        "folds": list(step.serving_fits),
         "targets": [each.name for each in step.targets],
         "standard": step.standard and asdict(step.standard),
         "features": [[name, each.key] for name, each in step.features.items()],
@@ -100,6 +102,7 @@ def load_model_folder(folder: Path, catalogue: Catalogue) -> Model:
         folder,
         checksum,
         version,
+        content.get("inspects", not content["simulated"]),
     )
     if REFERENCE in files:
         Reference.from_bytes(files[REFERENCE], model).check(model, catalogue, content["versions"])

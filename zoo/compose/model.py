@@ -35,6 +35,7 @@ class Model:
     folder: Path | None = None
     checksum: str = ""
     format: int = FORMAT
+    inspects: bool = True  # unless its own training pictures would fail that inspection
 
     @property
     def winds(self) -> list[WindStandard]:

@@ -26,7 +26,7 @@ from zoo.dataset.dataset import BOOKKEEPING, Dataset, content_of
 from zoo.dataset.splits import DEFAULT_FOLDS, assign_folds
 from zoo.imagery.augmentation import Augmentation
 from zoo.imagery.views import Images
-from zoo.interfaces import ReadsTable, UsesValidation
+from zoo.interfaces import ReadsTable, Refits, UsesValidation
 from zoo.registry.nodes import BY, EVERY, FALLBACK, Node, class_names
 from zoo.storms.targets import WIND, Quantity, with_parts
 
@@ -77,6 +77,8 @@ class Planner(Builder):
             rows = replace(rows, validation=None)
         if use == "choose" and rows.validation is not None:
             rows = replace(rows, has_chosen=True)
+        if isinstance(component, Refits) and component.refit and rows.fold is not None:
+            rows = replace(rows, folds=(*rows.folds, WHOLE))
         step.rows = rows
         masks = [
             None if mask is None else digest(mask[self.known].tobytes())

@@ -59,6 +59,11 @@ class Step:
         return list(self.fits)
 
     @property
+    def serving_fits(self) -> dict[int, Path]:
+        """New storms get their mean: the fit on all storms if there is one, or else the folds'."""
+        return {WHOLE: self.fits[WHOLE]} if WHOLE in self.fits else self.fits
+
+    @property
     def has_component(self) -> bool:
         return self.kind in STAGE_KINDS
 

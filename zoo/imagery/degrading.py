@@ -1,5 +1,7 @@
 """Makes training frames look as if they came from other archives and satellites."""
 
+import math
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -12,8 +14,9 @@ SHARE_WITH_BAD_LINES, BAD_LINES, BAD_LINE_KELVIN = 0.2, 0.015, 30
 
 
 def degraded(frames: Tensor, km_per_pixel: float, share: float, random: torch.Generator) -> Tensor:
-    """A share of frames, in hundredths of a kelvin from neutral, with other optics and faults."""
-    count, _, height, width = frames.shape
+    """Gives the first `share` of frames other optics and faults. They are as `Sampler` has them."""
+    count, (height, width) = math.ceil(share * len(frames)), frames.shape[2:]
+    frames, untouched = frames[:count], frames[count:]
 
     def uniform(*shape: int) -> Tensor:
         return torch.rand(count, 1, *shape, generator=random, device=frames.device)
@@ -30,4 +33,4 @@ def degraded(frames: Tensor, km_per_pixel: float, share: float, random: torch.Ge
     kelvin = BAD_LINE_KELVIN * is_bad * normal(height, 1)
     kelvin = kelvin + NOISE_KELVIN * uniform(1, 1) * normal(height, width)
     changed += STEPS_PER_KELVIN * kelvin
-    return torch.where((uniform(1, 1) < share) & (frames != 0), changed, frames)
+    return torch.cat([changed * (frames != 0), untouched])

@@ -30,6 +30,9 @@ class Training:
     replay: bool = param(
         False, "on a GPU, replay steps as one CUDA graph; for a network that never branches"
     )
+    refit: bool = param(
+        False, "when cross-fitted, save one fit on all the storms in place of the folds' fits"
+    )
     store: Literal["float32", "float16"] = param("float32", "float16 halves the saved weights")
     processes: Count = param(1, "train across this many GPUs, through accelerate")
     seed: int = param(0, "added to the run's seed, for ensembles")
