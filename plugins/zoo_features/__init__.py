@@ -38,6 +38,15 @@ class PositionParams:
 
 
 @dataclass
+class LandAndMotionParams:
+    """Latitude, motion, and land now and lately. Unlike `position`, it marks no basin."""
+
+    gives = "columns"
+
+    memory_hours: list[Positive] = param([8.0, 30.0], "time scales of the land lately crossed")
+
+
+@dataclass
 class RingsParams:
     """Mean, spread, extremes and low wavenumbers of temperature, ring by ring."""
 
@@ -62,10 +71,26 @@ class HistoryParams:
     max_hours: list[Positive] = param([], "the highest value over this long")
 
 
+# These sources' columns as reasons and warnings call them.
+WORDS = {
+    "the storm's position": "abs_lat lon_sin lon_cos day_sin day_cos",
+    "the time of year": "year_sin year_cos",
+    "the storm's time near land": "land_*km land_past*",
+    "the storm's motion": "poleward_kmh eastward_kmh speed_kmh",
+    "the cloud pattern": "ring[0-9]* *_ring[0-9]* coldest_ring closed_ring core_* outer_*",
+}
+
+
 @zoo.hookimpl
 def register_components(register: zoo.Register) -> None:
     register.features("image", "zoo_features.plain:Image", ImageParams)
     register.features("columns", "zoo_features.plain:Columns", ColumnsParams)
     register.features("position", "zoo_features.position:Position", PositionParams)
+    register.features(
+        "land-and-motion", "zoo_features.land_and_motion:LandAndMotion", LandAndMotionParams
+    )
     register.features("rings", "zoo_features.rings:Rings", RingsParams)
     register.features("history", "zoo_features.history:History", HistoryParams)
+    for about, names in WORDS.items():
+        for name in names.split():
+            register.column(zoo.Column(name, about=about))

@@ -17,10 +17,15 @@ class Position(PositionParams):
             columns |= {f"{name}_sin": np.sin(angle), f"{name}_cos": np.cos(angle)}
         columns |= {f"land_{km}km": zoo.land.land_share(lat, lon, km) for km in (60, 250)}
         if self.motion:
-            before = zoo.Timeline(data.storm, data.hours).nearest_before(6, 6)
-            hours = np.where(before < 0, np.nan, data.hours - data.hours[before])
-            degrees = np.abs(lat) - np.abs(lat[before]), zoo.geography.wrap(lon - lon[before])
-            north, east = (each * zoo.geography.KM_PER_DEGREE / hours for each in degrees)
-            columns |= {"poleward_kmh": north, "eastward_kmh": east * np.cos(np.radians(lat))}
+            columns |= motion(lat, lon, zoo.Timeline(data.storm, data.hours))
         # A source with no position may have no clock either, and then counts from its first row.
         return pd.DataFrame(columns).mask(pd.Series(np.isnan(lat)), axis=0)
+
+
+def motion(lat: zoo.Array, lon: zoo.Array, timeline: zoo.Timeline) -> dict[str, zoo.Array]:
+    """Since about six hours earlier."""
+    before = timeline.nearest_before(6, 6)
+    hours = np.where(before < 0, np.nan, timeline.hours - timeline.hours[before])
+    degrees = np.abs(lat) - np.abs(lat[before]), zoo.geography.wrap(lon - lon[before])
+    north, east = (each * zoo.geography.KM_PER_DEGREE / hours for each in degrees)
+    return {"poleward_kmh": north, "eastward_kmh": east * np.cos(np.radians(lat))}

@@ -55,3 +55,21 @@ def test_a_column_with_a_stray_word_is_refused_and_not_dropped(tmp_path):
 def test_a_channel_that_the_data_lack_is_named(tmp_path):
     with pytest.raises(zoo.ZooError, match="no 'wv' channel"):
         compute("image", zoo.load_data(write_picture_data(tmp_path)), channels=["ir", "wv"])
+
+
+def test_land_is_remembered_even_if_it_was_crossed_between_two_rows():
+    times = pd.Timestamp("2010-08-01") + pd.to_timedelta([0, 12, 20, 0, 8, 0], "h")
+    rows = {  # across Luzon and out to sea; deep in Australia; with no position
+        "storm_id": ["luzon"] * 3 + ["inland"] * 2 + ["nowhere"],
+        "time": times,
+        "lat": [17, 17, 17, -23, -23, np.nan],
+        "lon": [123.5, 119, 117, 133, 134, np.nan],
+    }
+    table = compute("land-and-motion", zoo.Dataset(pd.DataFrame(rows)))
+    assert table["land_60km"][:5].tolist() == [0, 0, 0, 1, 1]
+    past = table["land_past8h"]
+    # Luzon is 2 of those 4.5 degrees wide.
+    assert past[1] == pytest.approx(2 / 4.5 * (1 - np.exp(-12 / 8)), abs=0.04)
+    assert past[2] == pytest.approx(past[1] * np.exp(-1))
+    assert past[3:5].tolist() == pytest.approx([0, 1 - np.exp(-1)])
+    assert table.iloc[5].isna().all()
