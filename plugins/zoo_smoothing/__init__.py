@@ -34,10 +34,11 @@ class ReanalysisParams(KalmanParams):
 
 @dataclass
 class IntervalParams:
-    """Adds a calibrated 90% interval, deciles and the probability of each category."""
+    """Adds a 90% interval, deciles and each category's chance. `features` help to set its width."""
 
     bandwidth_kt: Positive = param(15.0, "estimates this close share the shape of their errors")
     widen: Positive = param(1.0, "a margin for seasons and records unlike those it was fitted on")
+    refit: bool = param(False, "when cross-fitted, save one fit on all the storms")
 
 
 @zoo.hookimpl

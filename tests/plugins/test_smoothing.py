@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 
 import zoo
 from helpers import storms_table
+from zoo.storms.targets import PRESSURE
 from zoo.storms.times import hours_of
 
 
@@ -96,3 +99,35 @@ def test_removing_later_rows_changes_no_earlier_estimate(rows, data):
     linear = smoother("linear", step=6, weights=np.array([0.1, 0.4, 0.5, 1]))
     for model in (linear, smoother("average"), smoother("kalman", noise=(0.1, 1e-3), line=[1, 0])):
         np.testing.assert_allclose(model.predict(x.take(np.arange(keep))), model.predict(x)[:keep])
+
+
+def test_an_interval_opens_towards_strength_near_the_end_of_what_it_has_seen():
+    x, y = noisy(150, 0)
+    wind, pressure = smoother("interval"), smoother("interval")
+    wind.fit(x, y, zoo.Context())
+    middling, top = wind.predict(sequences([70, y.max()], [0, 0], [0, 1])).to_dict("records")
+    assert middling["high_kt"] - 70 == pytest.approx(70 - middling["low_kt"], rel=0.2)
+    assert top["high_kt"] - y.max() == pytest.approx(2 * (y.max() - top["low_kt"]))
+    pressure.fit(
+        replace(sequences(1020 - x.wind, x.hours, x.storm), target=PRESSURE),
+        1020 - y,
+        zoo.Context(),
+    )
+    deepest = 1020 - y.max()
+    (ends,) = pressure.predict(replace(sequences([deepest], [0]), target=PRESSURE)).to_dict(
+        "records"
+    )
+    assert deepest - ends["low_kt"] == pytest.approx(2 * (ends["high_kt"] - deepest))
+
+
+def test_features_set_an_interval_s_width_and_it_is_wider_without_them():
+    x, _ = noisy(150, 0)
+    land = np.arange(len(x)) % 2.0
+    y = x.wind + np.random.default_rng(0).normal(0, 3 + 6 * land)
+    model = smoother("interval")
+    model.fit(replace(x, columns=pd.DataFrame({"land": land})), y, zoo.Context())
+    new = sequences([60] * 4, [0] * 4, range(4))
+    table = model.predict(replace(new, columns=pd.DataFrame({"land": [0, 1, 0.5, np.nan]})))
+    sea, inland, usual, unknown = table["high_kt"] - table["low_kt"]
+    assert (sea, inland) == pytest.approx((2 * 1.645 * 3, 2 * 1.645 * 9), rel=0.2)
+    assert unknown > 1.1 * usual
