@@ -34,7 +34,7 @@ floors:
 	$(FLOORS)/bin/pytest -n 2 --dist loadgroup
 
 weights: .venv/installed
-	$(BIN)/python benchmarks/rebuild_weights.py "$(SHARED)"
+	$(BIN)/python recipes/rebuild.py "$(SHARED)" $(NAMES)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -70,6 +70,25 @@ class KaplanDemariaParams:
     """Over land, decays the last wind at sea (Kaplan and DeMaria 1995). Needs `surroundings`."""
 
 
+# The analysis's columns as reasons and warnings call them.
+WORDS = {
+    "the Dvorak T-number": "adjusted_raw_t ci_wind raw_t_wind rule rapid_weakening",
+    "the Dvorak scene type": "eye_scene cloud_scene scene_*",
+    "the temperature at the centre": "centre_temp_c",
+    "the cloud-top temperature around the centre": "cloud_temp_c sector_mean_temp_c cw_temp_c",
+    "the look of the eye": "eye",
+    "the size of the core": "rmw_km cw_radius_km cdo",
+    "the banding": "band spiral",
+    "the coldness of the cloud": "deep_cloud",
+    "the symmetry of the cloud": "symmetry_k cloud_fft shear_distance_km",
+    "the clarity of the centre": "centre_score",
+    "the microwave score": "mw_score",
+    "the satellite's viewing angle": "vza",
+    "the storm's basin": "pacific atlantic",
+    "the storm's position": "latitude sin_lon cos_lon",
+}
+
+
 @zoo.hookimpl
 def register_components(register: zoo.Register) -> None:
     register.features("dvorak-measurements", "zoo_adt.sources:Measurements", MeasurementsParams)
@@ -82,9 +101,11 @@ def register_components(register: zoo.Register) -> None:
     register.estimator("willoughby", "zoo_adt.baselines:Willoughby", WilloughbyParams)
     register.smoother("kaplan-demaria", "zoo_adt.baselines:KaplanDemaria", KaplanDemariaParams)
     register.reader("adt-listing", "zoo_adt.listing:Listing")
-    register.centre_finder("spiral-and-ring", "zoo_adt.centre:SpiralAndRing")
     for name in ("ci", "final_t", "raw_t"):
-        register.column(zoo.Column(name, shown=True))
+        register.column(zoo.Column(name, shown=True, about="the Dvorak T-number"))
+    for about, names in WORDS.items():
+        for name in names.split():
+            register.column(zoo.Column(name, about=about))
     register.column(zoo.Column("scene", shown=True, groups=True))
     register.column(zoo.Column("tables", shown=True))
     register.column(zoo.Column("*temp_c", missing=(99.5,)))

@@ -25,11 +25,6 @@ LEAST_SCORE = 1.0
 PEAK_SHARE = 0.9  # the centre is the centroid of scores this near the best
 
 
-class SpiralAndRing:
-    def find(self, kelvin: Array, grid: zoo.Grid, lat: float) -> tuple[float, float]:
-        return locate(kelvin, grid, lat < 0)[:2]
-
-
 class Eye(EyeParams):
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
         frames, southern = data.pictures(), data.southern

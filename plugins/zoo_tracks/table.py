@@ -21,4 +21,4 @@ class Table:
         wind = zoo.tables.stated_standard(path, table)
         if "estimate_kt" in table:
             return zoo.Source(table, "fixes", references={"estimate_kt": wind})
-        return zoo.Source(table, wind=wind)
+        return zoo.Source(table, wind=wind, is_typed=True)

@@ -111,9 +111,10 @@ class Frames:
         )
 
     def centred_on(self, east_km: Array, north_km: Array) -> "Frames":
-        """The same frames around other centres, to the nearest pixel."""
-        shifts = np.rint(np.column_stack([-north_km, east_km]) / self.grid.km_per_pixel)
-        return replace(self, shifts=np.nan_to_num(shifts).astype(int))
+        """The same frames around centres this far from their present ones, to the nearest pixel."""
+        steps = np.rint(np.column_stack([-north_km, east_km]) / self.grid.km_per_pixel)
+        shifts = np.nan_to_num(steps).astype(int)
+        return replace(self, shifts=shifts if self.shifts is None else self.shifts + shifts)
 
     def packed(self, channel: str = "ir", margin: int = 0) -> Array:
         """Stored values as (row, y, x), less a margin on every side."""

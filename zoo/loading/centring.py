@@ -1,49 +1,95 @@
-"""Recentres frames whose centre was only a guess, with a centre-finder plugin."""
+"""Moves frames onto the centre that their pictures show, and refuses those that show no cyclone."""
 
-import functools
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from zoo.base.columns import Array
-from zoo.imagery.frames import Frames
-from zoo.imagery.grid import Target
-from zoo.imagery.preparation import Picture
+from zoo.base.columns import Array, text_column
+from zoo.base.progress import progress
+from zoo.dataset.dataset import Dataset
+from zoo.interfaces import Inspector
 from zoo.registry.catalogue import Catalogue
 from zoo.storms.geography import displace, wrap
-from zoo.storms.tracks import GUESSED
+
+REFINED = "refined"
+DIRECTIONS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+FARTHEST_MOVE_KM = 250  # beyond which a frame would lack much of one side of the storm
+SAMPLED_FRAMES, LEAST_PASSING = 48, 0.8
 
 
-def refine_centres(table: pd.DataFrame, frames: Frames, catalogue: Catalogue) -> bool:
-    """Update `lat`, `lon`, `centre` and `picture` in place. Returns whether any centre moved."""
+def refined(data: Dataset, origins: Sequence[str], catalogue: Catalogue) -> Dataset:
+    """Recentres the rows whose `centre` is one of these origins, with the last centre finder."""
+    is_guess = text_column(data.table, "centre").isin(origins) & (data.table["reason"] == "")
+    if data.frames is None or not is_guess.any():
+        return data
     finders = list(catalogue.of_kind("centre_finder").values())
-    if "centre" not in table or not finders:
+    if not finders:
+        return data
+    finder, lat, moves = finders[-1].build(), data.column("lat"), np.zeros((len(data), 2))
+    with progress(int(is_guess.sum()), "centring", "frame") as bar:
+        for row in np.flatnonzero(is_guess):
+            kelvin = data.frames.take(np.array([row])).kelvin()[0]
+            moves[row] = finder.find(kelvin, data.frames.grid, lat[row])
+            bar.update()
+    return _moved(data, moves)
+
+
+def inspected(data: Dataset, catalogue: Catalogue) -> tuple[Dataset, Array]:
+    """With a `reason` for each frame that an inspector refuses, and a warning for each it moves."""
+    warnings = np.full(len(data), "", object)
+    for component in catalogue.of_kind("inspector").values():
+        inspector = component.build()
+        moves, reasons = _verdicts(inspector, data, data.usable_rows())
+        is_far = np.hypot(*moves.T) > FARTHEST_MOVE_KM
+        reasons[is_far] = [
+            f"the storm seems to lie {_way(*km)} of this position" for km in moves[is_far]
+        ]
+        moves[reasons != ""] = 0
+        data, rows = _moved(data, moves), np.flatnonzero(moves.any(axis=1))
+        reasons[rows] = _verdicts(inspector, data, rows)[1][rows]  # now that it is in full view
+        warnings[rows] = [f"centre moved {_way(*km)} to fit the picture" for km in moves[rows]]
+        reasons = data.table["reason"].where(reasons == "", reasons)
+        data = replace(data, table=data.table.assign(reason=reasons))
+    return data, np.where(data.table["reason"] == "", warnings, "")
+
+
+def passes_inspection(data: Dataset, catalogue: Catalogue) -> bool:
+    """Whether these are pictures of the kind that the inspectors know, going by a sample."""
+    if data.frames is None:
         return False
-    rows = np.flatnonzero(table["centre"].isin(GUESSED) & (frames.slots >= 0))
-    finder, moved = finders[-1].build(), False
-    for row in rows:
-        lat, lon, picture = table.loc[row, ["lat", "lon", "picture"]]
-        east, north = finder.find(frames.take(np.array([row])).kelvin()[0], frames.grid, lat)
-        if east or north:
-            lat, lon = displace(lat, lon, east, north)
-            table.loc[row, ["lat", "lon"]] = round(lat, 3), round(wrap(lon), 3)
-            table.loc[row, "centre"] += ", refined"
-            table.loc[row, "picture"] = picture if picture.wide else shifted(picture, east, north)
-            moved = True
-    return moved
+    rows = data.usable_rows()
+    sample = data.take(rows[:: 1 + len(rows) // SAMPLED_FRAMES])
+    return bool((inspected(sample, catalogue)[0].table["reason"] == "").mean() >= LEAST_PASSING)
 
 
-def shifted(picture: Picture, east_km: float, north_km: float) -> Picture:
-    """A storm-centred picture, centred on another of its points."""
-    cut = functools.partial(_shift, picture, east_km, north_km)
-    return replace(picture, cut=cut, tag=f"{picture.tag} shifted {east_km} {north_km}")
+def _verdicts(inspector: Inspector, data: Dataset, rows: Array) -> tuple[Array, Array]:
+    """For every row, though only these are looked at: (east, north) to the storm, and a reason."""
+    moves, reasons = np.zeros((len(data), 2)), np.full(len(data), "", object)
+    if len(rows):
+        found = inspector.inspect(data.pictures().take(rows), data.southern[rows])
+        moves[rows], reasons[rows] = found[["east_km", "north_km"]], found["reason"]
+    return moves, reasons
 
 
-def _shift(picture: Picture, east_km: float, north_km: float, target: Target) -> dict[str, Array]:
-    km = target.grid.km_per_pixel
-    rows, columns = np.meshgrid(*[np.arange(target.grid.pixels)] * 2, indexing="ij")
-    return {
-        name: target.from_pixels(layer, rows - north_km / km, columns + east_km / km, km)
-        for name, layer in picture.cut(target).items()
-    }
+def _moved(data: Dataset, moves: Array) -> Dataset:
+    """By whole pixels, so that `lat` and `lon` are exactly the centre that models will use."""
+    frames, table = data.pictures(), data.table
+    moves = np.rint(moves / frames.grid.km_per_pixel) * frames.grid.km_per_pixel
+    is_moved = pd.Series(moves.any(axis=1))
+    if not is_moved.any():
+        return data
+    lat, lon = displace(data.column("lat"), data.column("lon"), *moves.T)
+    origin = text_column(table, "centre").replace("", "given").str.removesuffix(f", {REFINED}")
+    table = table.assign(
+        lat=table["lat"].mask(is_moved, lat.round(3)),
+        lon=table["lon"].mask(is_moved, wrap(lon).round(3)),
+        centre=text_column(table, "centre").mask(is_moved, origin + f", {REFINED}"),
+    )
+    return replace(data, table=table, frames=frames.centred_on(*moves.T))
+
+
+def _way(east_km: float, north_km: float) -> str:
+    direction = DIRECTIONS[round(np.arctan2(east_km, north_km) / (np.pi / 4)) % 8]
+    return f"{10 * round(np.hypot(east_km, north_km) / 10)} km {direction}"

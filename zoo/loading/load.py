@@ -15,6 +15,7 @@ from zoo.base.errors import ZooError, unknown
 from zoo.dataset.corpora import joined, set_apart
 from zoo.dataset.dataset import ALWAYS_LABELS, CORPUS, Corpus, Dataset
 from zoo.imagery.grid import OUTSIDE, Grid
+from zoo.loading.centring import refined
 from zoo.loading.framing import with_frames
 from zoo.loading.observations import observe
 from zoo.registry import Registry
@@ -25,6 +26,7 @@ from zoo.storms.plausibility import refuse_jumps
 from zoo.storms.source import Source
 from zoo.storms.targets import with_parts
 from zoo.storms.times import season_of
+from zoo.storms.tracks import GUESSED
 from zoo.storms.wind import WindStandard, for_comparison
 
 log = logging.getLogger(__name__)
@@ -57,6 +59,7 @@ def load_data(
     source = observe(descriptor, registry.catalogue, dropped)
     dataset = _dataset(source, descriptor, grid or Grid(**descriptor.grid), registry, dropped)
     dataset = _with_references(dataset, source, descriptor.convert)
+    dataset = refined(dataset, GUESSED, registry.catalogue)
     table = dataset.table
     log.info("%s: %s rows of %s storms", dataset.name, f"{len(table):,}", dataset.storm.max() + 1)
     if dropped:
@@ -78,7 +81,7 @@ def _dataset(
     table = _tidy(table)
     refuse_jumps(table, descriptor.name)  # between the files, each of which has been checked
     if "picture" in table:
-        table, frames = with_frames(table, grid, registry.catalogue)
+        table, frames = with_frames(table, grid)
     kept = _one_row_a_time(table, dropped)
     if not len(kept):
         raise ZooError(f"no frames are left: {_counts(dropped)}")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from zoo.base.columns import Array, plain_name
+from zoo.base.columns import Array, plain_name, text_column
 from zoo.base.errors import ZooError, listed, unknown
 from zoo.dataset.dataset import ALWAYS_LABELS
 from zoo.loading.combining import as_corpus, combine, with_corpora_changed
@@ -23,7 +23,7 @@ from zoo.parsing.tables import read_observations, stated_standard
 from zoo.registry.catalogue import Catalogue
 from zoo.registry.descriptor import FILE_NAME, Descriptor, descriptor_at
 from zoo.storms.source import Source
-from zoo.storms.tracks import Tracks, attach, place_wide
+from zoo.storms.tracks import TYPED, Tracks, attach, place_wide
 from zoo.storms.wind import WindStandard
 
 log = logging.getLogger(__name__)
@@ -113,6 +113,8 @@ def _described_table(descriptor: Descriptor, path: Path, wind: WindStandard | No
         for file, scale in zip(files, scales, strict=True)
     ]
     table["reason"] = ["" if scale else "no calibration for this date" for scale in scales]
+    if descriptor.centres == TYPED:
+        table["centre"] = text_column(table, "centre").replace("", TYPED)
     return Source(table, wind=wind, origin=_home_of(files, descriptor.folder.resolve()))
 
 

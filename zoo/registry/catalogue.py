@@ -192,8 +192,8 @@ class Catalogue:
 
     def of_kind(self, kind: str) -> dict[str, Component]:
         """Runs no waiting file."""
-        if kind == "centre_finder" and self.promised(kind):  # no command can ask for one by name
-            log.warning("a local centre finder is not used%s", self.waiting_note())
+        if kind in ("centre_finder", "inspector") and self.promised(kind):  # no command names one
+            log.warning("a local %s is not used%s", kind.replace("_", " "), self.waiting_note())
         return {name: each for (its, name), each in self.components.items() if its == kind}
 
     def get(self, kind: str, name: str) -> Component:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -25,6 +25,9 @@ class Descriptor:
     table: str | None = param(None, "CSV with storm_id and time")
     files: list[str] = param([], "files, folders or other dataset.yaml files to combine")
     km_per_pixel: Positive | None = param(None, "pixel size of the table's pictures")
+    centres: Literal["best-track", "typed"] | None = param(
+        None, "of the table's pictures; by default best-track if 'wind' or 'tracks' is given"
+    )
     calibration: str | None = param(None, "CSV of grey,kelvin, perhaps with from,until")
     wind: dict[str, Any] = param({}, "agency and averaging_minutes of the labels")
     units: dict[str, str] = param({}, "of the table's columns, such as {wind_kt: m/s}")
@@ -99,6 +102,8 @@ def read_descriptor(path: Path) -> Descriptor:
 def describe(content: Mapping[str, Any], folder: Path, place: str) -> Descriptor:
     descriptor = Descriptor(**_checked(Descriptor, content, place))
     descriptor.folder = folder.absolute()
+    if descriptor.centres is None:
+        descriptor.centres = "best-track" if descriptor.wind or descriptor.tracks else "typed"
     if not (descriptor.table or descriptor.files or descriptor.simulate is not None):
         raise ZooError(f"{place}: a data set needs 'table' or 'files'")
     if strange := [name for name in descriptor.join_known if name not in descriptor.join]:

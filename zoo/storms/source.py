@@ -34,6 +34,7 @@ class Source:
     skipped: list[str] = field(default_factory=list)
     model: str = ""  # that made the references, where one column may hold several models' estimates
     looks_ahead: bool = False  # whether that model does
+    is_typed: bool = False  # a track whose positions are not known to be an agency's
     # The core sets the rest.
     known_at_the_time: tuple[str, ...] = ()
     other_winds: tuple[WindStandard, ...] = ()  # of corpora with another averaging period

@@ -20,6 +20,7 @@ LONGEST_GAP_HOURS = 24
 SAME_TIME_HOURS = 0.25  # a scan is named for a nominal time, up to this far from its own
 RECENT_FIX_HOURS = 12
 GUESSED = ("forecast", "extrapolated")
+TYPED = "typed"  # a centre from no official best track
 
 
 def interpolate(hours: Array, fix_hours: Array, values: Array) -> Array:
@@ -55,6 +56,7 @@ class Tracks:
         self.wind = common_standard(labelled, wind, conversion)
         tables = [pd.DataFrame({"storm_id": [], "time": pd.to_datetime([]).as_unit("s")})]
         earlier: set[str] = set()
+        self.typed: set[str] = set()  # the storms whose track is not official
         for source in tracks:
             table = source.table.reindex(
                 columns=["storm_id", "time", "lat", "lon", "alias", *self.label_names]
@@ -63,6 +65,8 @@ class Tracks:
                 winds = table["wind_kt"].to_numpy(float)
                 table["wind_kt"] = for_comparison(winds, source.wind, self.wind, conversion)
             tables.append(table[~table["storm_id"].isin(earlier)])  # the first file wins
+            if source.is_typed:
+                self.typed.update(tables[-1]["storm_id"].unique())
             earlier.update(table["storm_id"].unique())
         table = pd.concat(tables[1:] or tables).drop_duplicates(["storm_id", "time"])
         self.table = table.sort_values(["storm_id", "time"], ignore_index=True)
@@ -105,7 +109,7 @@ class Tracks:
         return _path(hours, lat, lon)
 
     def centres(self, storm: str, hours: Array) -> tuple[Array, Array, Array]:
-        """Latitude, longitude, and where each came from: track, forecast or extrapolated."""
+        """Latitude, longitude, and where each came from: track, typed, forecast or extrapolated."""
         position, origin = np.full((2, len(hours)), np.nan), np.full(len(hours), "", object)
 
         def fill(found: Array, name: str) -> None:
@@ -113,10 +117,11 @@ class Tracks:
             position[:, new], origin[new] = found[:, new], name
 
         fix_hours, fixes = np.empty(0), np.empty((2, 0))
+        track = TYPED if storm in self.typed else "track"
         if storm in self.rows:
             fix_hours, fixes = self.path(storm)
         if len(fix_hours):
-            fill(np.stack([interpolate(hours, fix_hours, axis) for axis in fixes]), "track")
+            fill(np.stack([interpolate(hours, fix_hours, axis) for axis in fixes]), track)
         if storm in self.forecasts:  # the newest forecast issued by each time
             for issued, forecast in reversed(list(self.forecasts[storm].groupby("issued"))):
                 leads = forecast.sort_values("time")
@@ -127,7 +132,7 @@ class Tracks:
         if len(fix_hours) > 1:
             fill(extrapolate(hours, fix_hours, fixes), "extrapolated")
         if len(fix_hours):
-            fill(np.stack([at_same_time(hours, fix_hours, axis) for axis in fixes]), "track")
+            fill(np.stack([at_same_time(hours, fix_hours, axis) for axis in fixes]), track)
         return position[0], wrap(position[1]), origin
 
     def active(self, hours: Array) -> list[tuple[str, Array]]:

@@ -11,6 +11,7 @@ from zoo.base.errors import ZooError, listed
 from zoo.compose.model import Model
 from zoo.dataset.dataset import Dataset
 from zoo.interfaces import Writer
+from zoo.loading.centring import inspected, refined
 from zoo.loading.load import Paths, load_data
 from zoo.registry import Registry
 from zoo.reporting.frames import picture_format, plot_storms
@@ -18,6 +19,7 @@ from zoo.results.estimates import estimates_table, with_learned_marked
 from zoo.storage.cache import cache_lease, mark_used
 from zoo.storage.output_file import refuse_foreign_file, write_file
 from zoo.storms.source import EARLIER_WIND
+from zoo.storms.tracks import TYPED
 from zoo.storms.wind import SAME_INTENSITY_NUMBER, WindStandard, for_comparison
 from zoo.workflows.models import load_model
 
@@ -35,6 +37,7 @@ def estimate(
     convert: str | None = None,
     settings: dict[str, object] | None = None,
     plot: str | Path | None = None,
+    inspect: bool = True,
     registry: Registry | None = None,
     device: str = "auto",
 ) -> pd.DataFrame:
@@ -52,6 +55,7 @@ def estimate(
         convert: the conversion to use if the model has no wind of that period.
         settings: parameters to override, for a strategy that needs no fit.
         plot: a PNG, SVG or PDF file in which to draw each storm.
+        inspect: whether to refine typed centres, and refuse pictures that show no sound cyclone.
         registry: by default the bundled one, with the working folder's.
         device: auto, cpu, cuda, cuda:N or mps.
     """
@@ -72,8 +76,13 @@ def estimate(
         model = replace(model, wind=WindStandard("", minutes))
         data = _with_earlier_wind(data, model.wind)
     wanted = _wanted_standard(model, averaging_minutes, convert)
+    moves = np.full(len(data), "", object)
+    if inspect and model.inspects and data.frames and not data.simulated:
+        data = refined(data, [TYPED], registry.catalogue)
+        data, moves = inspected(data, registry.catalogue)
     engine = model.engine(data, registry.catalogue, device)
     table = with_learned_marked(estimates_table(model, engine, data, wanted, convert), model, data)
+    table["warning"] = (moves + "; " + table["warning"]).str.strip("; ")
     for column, verb in (("reason", "have no estimate"), ("warning", "are marked")):
         for text, count in table[column][table[column] != ""].value_counts().head(5).items():
             log.warning("%s rows %s: %s", count, verb, text)

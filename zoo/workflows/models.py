@@ -80,4 +80,8 @@ def _needing_no_fit(name: str, registry: Registry, settings: dict[str, object] |
         return Model(name, root, learned=[])
     learned = [storm for model in parts for storm in model.learned or []]
     simulated = any(model.simulated for model in parts)
-    return Model(name, root, parts[0].wind, parts[0].grid, simulated=simulated, learned=learned)
+    inspects = any(model.inspects for model in parts)
+    first = parts[0]
+    return Model(
+        name, root, first.wind, first.grid, simulated=simulated, learned=learned, inspects=inspects
+    )

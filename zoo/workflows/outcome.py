@@ -24,6 +24,7 @@ from zoo.dataset.dataset import SPLITS, Dataset
 from zoo.evaluation.comparison import Comparison
 from zoo.evaluation.diagnostics import classifier_scores, permutation_importance
 from zoo.evaluation.metrics import interval_scores
+from zoo.loading.centring import passes_inspection
 from zoo.parsing.tables import to_csv
 from zoo.registry.nodes import Node
 from zoo.reporting.frames import draw_worst_frames
@@ -106,14 +107,17 @@ def _model(name: str, root: Step, composer: Composer) -> Model:
     heads = [each.averaging_minutes for each in root.targets if each.is_wind]
     standards = {w.averaging_minutes: w for m in earlier for w in m.winds}
     standards |= {each.averaging_minutes: each for each in data.other_winds}
+    is_simulated = data.simulated or any(model.simulated for model in earlier)
+    known = data.take(np.flatnonzero(composer.planner.known))
     return Model(
         name,
         root,
         data.wind,
         data.frames.grid if data.frames else None,
         domain,
-        simulated=data.simulated or any(model.simulated for model in earlier),
+        simulated=is_simulated,
         other_winds=tuple(standards[minutes] for minutes in heads if minutes),
+        inspects=not is_simulated and passes_inspection(known, composer.catalogue),
         learned=None if any(model.learned is None for model in earlier) else learned,
     )
 
