@@ -35,7 +35,7 @@ def test_a_model_fitted_on_a_gpu_agrees_on_a_cpu(name, params):
 def test_frames_streamed_to_a_gpu_equal_resident_ones():
     views = Views(sample_features(64).images, zoo.ImageTraining(), torch.device("cuda"))
     rows = torch.arange(9).cuda()
-    assert views.stays_on_gpu
+    assert views.sampler.resident is not None
     resident = views.batch(rows, None)
     views.sampler.resident = None
     assert torch.equal(views.batch(rows, None), resident)
@@ -44,21 +44,14 @@ def test_frames_streamed_to_a_gpu_equal_resident_ones():
 STEADY = {"batch_size": 16, "precision": "float32", "learning_rate": 3e-4, "degrade": 0.5}
 
 
-def test_replayed_steps_learn_what_plain_ones_do():
-    plain, replayed = (fitted("dcnn", replay=each, **STEADY) for each in (False, True))
-    expected = plain.predict(on("cuda"))["estimate_kt"]
-    assert expected.std() > 5
-    np.testing.assert_allclose(replayed.predict(on("cuda"))["estimate_kt"], expected, atol=1.5)
-
-
-def test_a_replayed_fit_resumes(tmp_path, monkeypatch):
+def test_a_fit_on_a_gpu_resumes(tmp_path, monkeypatch):
     def interrupt(epoch, values):
         if epoch == 2:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", -1)
     with pytest.raises(KeyboardInterrupt):
-        fitted("dcnn", zoo.Context(scratch=tmp_path, log=interrupt), replay=True, **STEADY)
-    resumed = fitted("dcnn", zoo.Context(scratch=tmp_path), replay=True, **STEADY)
-    unbroken = fitted("dcnn", replay=True, **STEADY)
+        fitted("dcnn", zoo.Context(scratch=tmp_path, log=interrupt), **STEADY)
+    resumed = fitted("dcnn", zoo.Context(scratch=tmp_path), **STEADY)
+    unbroken = fitted("dcnn", **STEADY)
     np.testing.assert_allclose(resumed.predict(on("cuda")), unbroken.predict(on("cuda")), atol=1.5)

@@ -36,10 +36,6 @@ class Views:
     def __len__(self) -> int:
         return len(self.mirrored)
 
-    @property
-    def stays_on_gpu(self) -> bool:
-        return self.sampler.resident is not None
-
     def batch(self, rows: Tensor, random: torch.Generator | None, turn: float = 0) -> Tensor:
         """Views of `rows`, augmented if `random` is given, or else turned by `turn` radians."""
         if random:

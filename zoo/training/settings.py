@@ -27,9 +27,6 @@ class Training:
         "float32", "of training; auto takes bfloat16 where the hardware gains"
     )
     compile: bool = param(False, "torch.compile the network; pays in long GPU runs")
-    replay: bool = param(
-        False, "on a GPU, replay steps as one CUDA graph; for a network that never branches"
-    )
     refit: bool = param(
         False, "when cross-fitted, save one fit on all the storms in place of the folds' fits"
     )

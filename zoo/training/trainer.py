@@ -17,7 +17,6 @@ from zoo.base.files import atomic
 from zoo.base.progress import progress
 from zoo.interfaces import Context
 from zoo.training.devices import layout, uses_bfloat16
-from zoo.training.replay import Replay, Replayable
 from zoo.training.settings import Training
 
 log = logging.getLogger(__name__)
@@ -57,17 +56,13 @@ class Trainer:
         optimiser = _optimiser(network, settings)
         state = self._resume(network, optimiser)
         forward: Any = self.accelerator.prepare(network) if self.accelerator else network
-        replays = self._replays(examples.inputs)
         if settings.compile:
-            forward = torch.compile(forward, mode=None if replays else "reduce-overhead")
-        step = functools.partial(self._step, forward, optimiser, examples)
-        take_step = Replay(step, optimiser, self._random) if replays else step
+            forward = torch.compile(forward, mode="reduce-overhead")
         steps, saved_at = len(self._batches(examples, 0)), time.monotonic()
         done = len(state["curves"])
         with progress(settings.epochs * steps, self.context.name, "step", done * steps) as bar:
             for epoch in range(done, settings.epochs):
-                forward.train()
-                values = {"train_loss": self._epoch(take_step, optimiser, examples, epoch, bar)}
+                values = {"train_loss": self._epoch(forward, optimiser, examples, epoch, bar)}
                 if validation:
                     values["validation_loss"] = self._validate(network, validation)
                 self._refuse_divergence(values, epoch)
@@ -83,43 +78,32 @@ class Trainer:
         weights: Weights = state["best"] or _copy(network)
         return _halved(weights) if settings.store == "float16" else weights
 
-    def _replays(self, inputs: Inputs) -> bool:
-        is_able = isinstance(inputs, Replayable) and inputs.stays_on_gpu and not self.accelerator
-        return self.settings.replay and self.settings.optimiser == "adamw" and is_able
-
-    @functools.cached_property
-    def _random(self) -> torch.Generator:
-        return torch.Generator(self.device)
-
     def _epoch(
         self,
-        take_step: Callable[[Tensor], Tensor],
+        network: Any,
         optimiser: torch.optim.Optimizer,
         examples: Examples,
         epoch: int,
         bar: Any,
     ) -> float:
+        network.train()
         seed = self._seed(epoch) + (self.accelerator.process_index if self.accelerator else 0)
         torch.manual_seed(seed)
-        self._random.manual_seed(seed)
+        random = torch.Generator(self.device).manual_seed(seed)
         batches, losses = self._batches(examples, epoch), []
         for step, rows in enumerate(batches):
             if self.settings.schedule == "cosine":
                 elapsed = (epoch + (step + 0.5) / len(batches)) / self.settings.epochs
-                _set_rate(optimiser, self.settings.learning_rate * _cosine(elapsed))
-            losses.append(take_step(rows))
+                for group in optimiser.param_groups:
+                    group["lr"] = self.settings.learning_rate * _cosine(elapsed)
+            outputs = self._forward(network, examples.inputs.batch(rows, random))
+            loss = self._loss(outputs, examples, rows)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            losses.append(loss.detach())
             bar.update()
         return float(torch.stack(losses).mean())
-
-    def _step(
-        self, network: Any, optimiser: torch.optim.Optimizer, examples: Examples, rows: Tensor
-    ) -> Tensor:
-        optimiser.zero_grad()
-        outputs = self._forward(network, examples.inputs.batch(rows, self._random))
-        loss = self._loss(outputs, examples, rows)
-        loss.backward()
-        optimiser.step()
-        return loss.detach()
 
     def _loss(self, outputs: Tensor, examples: Examples, rows: Tensor | slice) -> Tensor:
         losses = self.loss(outputs.float(), examples.targets[rows])
@@ -213,14 +197,6 @@ def run_in_batches(
 def _cosine(elapsed: float) -> float:
     falling = max(elapsed - WARM_UP_SHARE, 0) / (1 - WARM_UP_SHARE)
     return min(elapsed / WARM_UP_SHARE, 1) * (1 + math.cos(math.pi * falling)) / 2
-
-
-def _set_rate(optimiser: torch.optim.Optimizer, rate: float) -> None:
-    for group in optimiser.param_groups:
-        if isinstance(group["lr"], Tensor):  # which a replayed step reads
-            group["lr"].fill_(rate)
-        else:
-            group["lr"] = rate
 
 
 def _optimiser(network: nn.Module, settings: Training) -> torch.optim.Optimizer:

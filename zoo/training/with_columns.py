@@ -28,10 +28,6 @@ class ViewsAndColumns:
     def __len__(self) -> int:
         return len(self.views)
 
-    @property
-    def stays_on_gpu(self) -> bool:
-        return self.views.stays_on_gpu
-
     def batch(self, rows: Tensor, random: torch.Generator | None, turn: float = 0) -> Any:
         """A `Pair`, which the trainer hands on as it would a tensor."""
         return Pair(self.views.batch(rows, random, turn), self.columns[rows])
