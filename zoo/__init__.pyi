@@ -49,6 +49,7 @@ from .interfaces import Smoother as Smoother
 from .interfaces import UsesValidation as UsesValidation
 from .interfaces import Versioned as Versioned
 from .interfaces import Writer as Writer
+from .loading.arrays import from_arrays as from_arrays
 from .loading.download import Download as Download
 from .loading.download import download as download
 from .loading.load import load_data as load_data
@@ -60,6 +61,7 @@ from .registry.catalogue import Register as Register
 from .registry.catalogue import hookimpl as hookimpl
 from .registry.catalogue import register as register
 from .registry.declarations import Column as Column
+from .registry.declarations import Scale as Scale
 from .storage.cache import cache_entries as cache_entries
 from .storage.cache import prune_cache as prune_cache
 from .storms import geography as geography
@@ -92,6 +94,7 @@ from .workflows.browsing import show as show
 from .workflows.comparing import report as report
 from .workflows.estimating import estimate as estimate
 from .workflows.estimating import write_estimates as write_estimates
+from .workflows.live import Live as Live
 from .workflows.models import load_model as load_model
 from .workflows.repeats import run_across_corpora as run_across_corpora
 from .workflows.repeats import run_repeatedly as run_repeatedly

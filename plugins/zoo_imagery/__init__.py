@@ -23,6 +23,15 @@ DOWNLOADS = {
     "kochi": "Kochi",
     "tc-primed": "Primed",
 }
+SCALES = (
+    # Half a kelvin a grey down to 242 K, and one below that.
+    *(zoo.Scale(name, (0, 176, 255), (330, 242, 163)) for name in ("mcidas", "awips", "gini")),
+    zoo.Scale("nasa", (0, 255), (299.6, 299.6 - 0.461 * 255)),
+    *(
+        zoo.Scale(name, fault="it draws cold cloud in the same greys as warm cloud and sea")
+        for name in ("bd", "dvorak")
+    ),
+)
 
 
 @zoo.hookimpl
@@ -31,3 +40,5 @@ def register_components(register: zoo.Register) -> None:
         register.reader(name, f"zoo_imagery.{target}")
     for name, cls in DOWNLOADS.items():
         register.download(name, f"zoo_imagery.downloads:{cls}")
+    for scale in SCALES:
+        register.scale(scale)

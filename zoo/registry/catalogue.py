@@ -17,7 +17,7 @@ import pluggy
 from zoo.base.errors import ZooError, listed, unknown
 from zoo.base.parameters import Parameter, complete, parameters_of
 from zoo.imagery.augmentation import Augmentation
-from zoo.registry.declarations import Column
+from zoo.registry.declarations import Column, Scale
 from zoo.storms.targets import STANDARD_TARGETS, Quantity
 
 log = logging.getLogger(__name__)
@@ -26,8 +26,8 @@ GROUP = "cyclone_zoo"
 STAGE_KINDS = ("features", "estimator", "classifier", "smoother")
 KINDS = (*STAGE_KINDS, "reader", "writer", "centre_finder", "inspector", "download", "comparison")
 
-Declaration = Quantity | Column | Augmentation
-Declared = TypeVar("Declared", Quantity, Column, Augmentation)
+Declaration = Quantity | Column | Scale | Augmentation
+Declared = TypeVar("Declared", Quantity, Column, Scale, Augmentation)
 
 hookimpl = pluggy.HookimplMarker(GROUP)
 
@@ -95,6 +95,9 @@ class Register:
 
     def target(self, quantity: Quantity) -> None:
         self.declarations.append(quantity)
+
+    def scale(self, scale: Scale) -> None:
+        self.declarations.append(scale)
 
     def column(self, column: Column) -> None:
         self.declarations.append(column)

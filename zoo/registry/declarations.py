@@ -14,3 +14,13 @@ class Column:
     # In reasons and warnings, such as "the eye's temperature". It also serves for columns made from
     # this one, whose names add an ending after an underscore.
     about: str = ""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A grey scale that `--scale` knows by name. Between its greys it is linear."""
+
+    name: str
+    greys: tuple[int, ...] = ()
+    kelvin: tuple[float, ...] = ()
+    fault: str = ""  # in their place: why its pictures cannot be read
