@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from zoo.base.memory import Memory
 from zoo.compose.domain import Domain
 from zoo.compose.engine import Engine
 from zoo.compose.learned import Storm
 from zoo.compose.outputs import REASON, WARNING, unmirrored
+from zoo.compose.remembering import RememberingEngine
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import ALWAYS_LABELS, Dataset
 from zoo.imagery.grid import Grid
@@ -52,11 +54,17 @@ class Model:
         targets = [each.led_by(leading, former) for each in self.root.targets]
         return tuple(sorted(targets, key=lambda each: each != WIND))
 
-    def engine(self, data: Dataset, catalogue: Catalogue, device: str = "auto") -> Engine:
+    def engine(
+        self,
+        data: Dataset,
+        catalogue: Catalogue,
+        device: str = "auto",
+        memory: Memory | None = None,
+    ) -> Engine:
         """An engine over the usable rows of new data."""
         labels = data.labels - LABELS_SINCE_FORMAT_2 if self.format == 1 else data.labels
         usable = replace(data.take(data.usable_rows()), wind=self.wind, labels=labels)
-        return Engine(usable, catalogue, device)
+        return RememberingEngine(usable, catalogue, device, memory or Memory())
 
     def estimates(self, engine: Engine, data: Dataset) -> pd.DataFrame:
         """A row for each of `data`'s, from an engine over its usable ones."""

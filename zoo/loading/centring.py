@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from zoo.base.columns import Array, text_column
+from zoo.base.memory import Memory
 from zoo.base.progress import progress
 from zoo.dataset.dataset import Dataset
-from zoo.interfaces import Inspector
-from zoo.registry.catalogue import Catalogue
+from zoo.interfaces import CentreFinder
+from zoo.registry.catalogue import Catalogue, Component
 from zoo.storms.geography import displace, wrap
 
 REFINED = "refined"
@@ -19,7 +20,9 @@ FARTHEST_MOVE_KM = 250  # beyond which a frame would lack much of one side of th
 SAMPLED_FRAMES, LEAST_PASSING = 48, 0.8
 
 
-def refined(data: Dataset, origins: Sequence[str], catalogue: Catalogue) -> Dataset:
+def refined(
+    data: Dataset, origins: Sequence[str], catalogue: Catalogue, memory: Memory | None = None
+) -> Dataset:
     """Recentres the rows whose `centre` is one of these origins, with the last centre finder."""
     is_guess = text_column(data.table, "centre").isin(origins) & (data.table["reason"] == "")
     if data.frames is None or not is_guess.any():
@@ -27,28 +30,29 @@ def refined(data: Dataset, origins: Sequence[str], catalogue: Catalogue) -> Data
     finders = list(catalogue.of_kind("centre_finder").values())
     if not finders:
         return data
-    finder, lat, moves = finders[-1].build(), data.column("lat"), np.zeros((len(data), 2))
-    with progress(int(is_guess.sum()), "centring", "frame") as bar:
-        for row in np.flatnonzero(is_guess):
-            kelvin = data.frames.take(np.array([row])).kelvin()[0]
-            moves[row] = finder.find(kelvin, data.frames.grid, lat[row])
-            bar.update()
+    guessed, moves = data.take(np.flatnonzero(is_guess)), np.zeros((len(data), 2))
+
+    def find(rows: Array) -> pd.DataFrame:
+        return _found(finders[-1].build(), guessed.take(rows))
+
+    moves[is_guess] = (memory or Memory()).recall("centres", _identities(guessed), find)
     return _moved(data, moves)
 
 
-def inspected(data: Dataset, catalogue: Catalogue) -> tuple[Dataset, Array]:
+def inspected(
+    data: Dataset, catalogue: Catalogue, memory: Memory | None = None
+) -> tuple[Dataset, Array]:
     """With a `reason` for each frame that an inspector refuses, and a warning for each it moves."""
-    warnings = np.full(len(data), "", object)
+    warnings, memory = np.full(len(data), "", object), memory or Memory()
     for component in catalogue.of_kind("inspector").values():
-        inspector = component.build()
-        moves, reasons = _verdicts(inspector, data, data.usable_rows())
+        moves, reasons = _verdicts(component, data, data.usable_rows(), memory)
         is_far = np.hypot(*moves.T) > FARTHEST_MOVE_KM
         reasons[is_far] = [
             f"the storm seems to lie {_way(*km)} of this position" for km in moves[is_far]
         ]
         moves[reasons != ""] = 0
         data, rows = _moved(data, moves), np.flatnonzero(moves.any(axis=1))
-        reasons[rows] = _verdicts(inspector, data, rows)[1][rows]  # now that it is in full view
+        reasons[rows] = _verdicts(component, data, rows, memory)[1][rows]  # now in full view
         warnings[rows] = [f"centre moved {_way(*km)} to fit the picture" for km in moves[rows]]
         reasons = data.table["reason"].where(reasons == "", reasons)
         data = replace(data, table=data.table.assign(reason=reasons))
@@ -64,13 +68,36 @@ def passes_inspection(data: Dataset, catalogue: Catalogue) -> bool:
     return bool((inspected(sample, catalogue)[0].table["reason"] == "").mean() >= LEAST_PASSING)
 
 
-def _verdicts(inspector: Inspector, data: Dataset, rows: Array) -> tuple[Array, Array]:
+def _found(finder: CentreFinder, data: Dataset) -> pd.DataFrame:
+    frames, moves = data.pictures(), []
+    with progress(len(data), "centring", "frame") as bar:
+        for frame, lat in zip(frames.batches(1), data.column("lat"), strict=True):
+            moves.append(finder.find(frame.kelvin()[0], frames.grid, lat))
+            bar.update()
+    return pd.DataFrame(moves, dtype=float)
+
+
+def _verdicts(
+    inspector: Component, data: Dataset, rows: Array, memory: Memory
+) -> tuple[Array, Array]:
     """For every row, though only these are looked at: (east, north) to the storm, and a reason."""
     moves, reasons = np.zeros((len(data), 2)), np.full(len(data), "", object)
+    shown = data.take(rows)
+
+    def find(new: Array) -> pd.DataFrame:
+        return inspector.build().inspect(shown.pictures().take(new), shown.southern[new])
+
     if len(rows):
-        found = inspector.inspect(data.pictures().take(rows), data.southern[rows])
+        found = memory.recall(f"inspector {inspector.name}", _identities(shown), find)
         moves[rows], reasons[rows] = found[["east_km", "north_km"]], found["reason"]
     return moves, reasons
+
+
+def _identities(data: Dataset) -> pd.DataFrame:
+    frames = data.pictures()
+    down, right = np.zeros((2, len(data)), int) if frames.shifts is None else frames.shifts.T
+    marks = {"down": down, "right": right, "southern": data.southern}
+    return data.table[["storm_id", "time", "lat"]].assign(pixels=frames.digests, **marks)
 
 
 def _moved(data: Dataset, moves: Array) -> Dataset:

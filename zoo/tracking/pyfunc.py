@@ -16,7 +16,7 @@ from zoo.dataset.dataset import Dataset
 from zoo.loading.load import Paths, load_data
 from zoo.parsing.tables import to_csv
 from zoo.registry import Registry
-from zoo.results.estimates import estimates_table, with_learned_marked
+from zoo.results.applying import Applier
 from zoo.storage.cache import cache_lease
 
 
@@ -39,8 +39,7 @@ class Estimates:
     def _estimate(self, data: Paths | Dataset) -> pd.DataFrame:
         if not isinstance(data, Dataset):
             data = load_data(data, grid=self.model.grid, registry=self.registry)
-        table = estimates_table(self.model, self.model.engine(data, self.registry.catalogue), data)
-        return with_learned_marked(table, self.model, data)
+        return Applier(self.model, self.registry.catalogue).apply(data).table
 
 
 def _load_pyfunc(path: str) -> Estimates:

@@ -1,26 +1,20 @@
 """Applies a fitted strategy to new data, and writes the estimates."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from zoo.base.errors import ZooError, listed
 from zoo.compose.model import Model
 from zoo.dataset.dataset import Dataset
 from zoo.interfaces import Writer
-from zoo.loading.centring import inspected, refined
 from zoo.loading.load import Paths, load_data
 from zoo.registry import Registry
 from zoo.reporting.frames import picture_format, plot_storms
-from zoo.results.estimates import estimates_table, with_learned_marked
-from zoo.storage.cache import cache_lease, mark_used
+from zoo.results.applying import Applier
+from zoo.storage.cache import cache_lease
 from zoo.storage.output_file import refuse_foreign_file, write_file
-from zoo.storms.source import EARLIER_WIND
-from zoo.storms.tracks import TYPED
-from zoo.storms.wind import SAME_INTENSITY_NUMBER, WindStandard, for_comparison
 from zoo.workflows.models import load_model
 
 log = logging.getLogger(__name__)
@@ -67,51 +61,15 @@ def estimate(
         data = load_data(
             data, track=track, agency=agency, convert=convert, grid=model.grid, registry=registry
         )
-    if data.frames:
-        data.frames.mark_used()
-    if model.folder:
-        mark_used(model.folder)
-    elif not model.root.learns:  # then it has no standard of its own
-        minutes = averaging_minutes or (10 if data.wind.averaging_minutes == 10 else 1)
-        model = replace(model, wind=WindStandard("", minutes))
-        data = _with_earlier_wind(data, model.wind)
-    wanted = _wanted_standard(model, averaging_minutes, convert)
-    moves = np.full(len(data), "", object)
-    if inspect and model.inspects and data.frames and not data.simulated:
-        data = refined(data, [TYPED], registry.catalogue)
-        data, moves = inspected(data, registry.catalogue)
-    engine = model.engine(data, registry.catalogue, device)
-    table = with_learned_marked(estimates_table(model, engine, data, wanted, convert), model, data)
-    table["warning"] = (moves + "; " + table["warning"]).str.strip("; ")
+    applier = Applier(model, registry.catalogue, averaging_minutes, convert, inspect, device)
+    applied = applier.apply(data)
+    table = applied.table
     for column, verb in (("reason", "have no estimate"), ("warning", "are marked")):
         for text, count in table[column][table[column] != ""].value_counts().head(5).items():
             log.warning("%s rows %s: %s", count, verb, text)
     if plot:
-        plot_storms(table, data, engine, model.root, wanted, Path(plot))
+        plot_storms(table, applied.data, applied.engine, model.root, applied.wind, Path(plot))
     return table
-
-
-def _wanted_standard(model: Model, minutes: int | None, conversion: str | None) -> WindStandard:
-    """One of the model's own if it can be, and else one to convert to."""
-    own = [each for each in model.winds if minutes in (None, each.averaging_minutes)]
-    if own:
-        return own[0]
-    if not model.wind.averaging_minutes:
-        raise ZooError("the model's averaging period is unstated, so it cannot be converted")
-    for_comparison(np.empty(0), model.wind, WindStandard("", minutes), conversion)
-    return WindStandard(model.wind.agency, minutes, conversion)
-
-
-def _with_earlier_wind(data: Dataset, wanted: WindStandard) -> Dataset:
-    """Offers the track's last wind before each row, as a forecaster would have it.
-
-    Nothing that is fitted, or scored by `run`, ever sees it.
-    """
-    own = WindStandard("", 10 if data.wind.averaging_minutes == 10 else 1)
-    if EARLIER_WIND not in data.table or wanted.averaging_minutes not in (1, 10):
-        return data
-    winds = for_comparison(data.column(EARLIER_WIND), own, wanted, SAME_INTENSITY_NUMBER)
-    return replace(data, table=data.table.assign(earlier_wind_kt=winds))
 
 
 def write_estimates(

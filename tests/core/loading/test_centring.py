@@ -77,3 +77,12 @@ def test_a_user_s_model_is_guarded_unless_it_learned_from_other_pictures(is_soun
     model = zoo.run("quick", folder, settings={"trees": 2}).results["quick"].folder
     (reason,) = zoo.estimate(model, write(Path("new"), [lined(cloud())]))["reason"]
     assert bool(reason) == is_sound
+
+
+def test_a_model_loaded_through_mlflow_is_guarded_too():
+    from zoo.tracking.pyfunc import _load_pyfunc
+
+    folder = write(Path("d"), [np.where(np.arange(160) % 20 == 0, 300, cloud())])
+    (row,) = _load_pyfunc(zoo.load_model("hurricane").folder).predict(folder).to_dict("records")
+    assert np.isnan(row["estimate_kt"])
+    assert row["reason"].startswith("the picture")

@@ -1,0 +1,85 @@
+"""The one way from a model and new data to the table that users get."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from zoo.base.errors import ZooError
+from zoo.base.memory import Memory
+from zoo.compose.engine import Engine
+from zoo.compose.model import Model
+from zoo.compose.outputs import WARNING
+from zoo.dataset.dataset import Dataset
+from zoo.loading.centring import inspected, refined
+from zoo.registry.catalogue import Catalogue
+from zoo.results.estimates import estimates_table, with_learned_marked
+from zoo.storage.cache import mark_used
+from zoo.storms.source import EARLIER_WIND
+from zoo.storms.tracks import TYPED
+from zoo.storms.wind import SAME_INTENSITY_NUMBER, WindStandard, for_comparison
+
+
+@dataclass(frozen=True)
+class Applied:
+    table: pd.DataFrame
+    data: Dataset  # with the centres that were used, and a row for each of the table's
+    engine: Engine  # over its usable rows
+    wind: WindStandard  # of the table
+
+
+@dataclass
+class Applier:
+    """A model with the user's choices. A second call works only on frames that are new to it."""
+
+    model: Model
+    catalogue: Catalogue
+    averaging_minutes: int | None = None
+    convert: str | None = None
+    inspect: bool = True
+    device: str = "auto"
+    memory: Memory = field(default_factory=Memory)
+
+    def apply(self, data: Dataset) -> Applied:
+        model = self.model
+        if data.frames:
+            data.frames.mark_used()
+        if model.folder:
+            mark_used(model.folder)
+        elif not model.root.learns:  # then it has no standard of its own
+            minutes = self.averaging_minutes or (10 if data.wind.averaging_minutes == 10 else 1)
+            model = replace(model, wind=WindStandard("", minutes))
+            data = _with_earlier_wind(data, model.wind)
+        wanted = _wanted_standard(model, self.averaging_minutes, self.convert)
+        moves = np.full(len(data), "", object)
+        if self.inspect and model.inspects and data.frames and not data.simulated:
+            data = refined(data, [TYPED], self.catalogue, self.memory)
+            data, moves = inspected(data, self.catalogue, self.memory)
+        engine = model.engine(data, self.catalogue, self.device, self.memory)
+        table = estimates_table(model, engine, data, wanted, self.convert)
+        table = with_learned_marked(table, model, data)
+        table[WARNING] = (moves + "; " + table[WARNING]).str.strip("; ")
+        return Applied(table, data, engine, wanted)
+
+
+def _wanted_standard(model: Model, minutes: int | None, conversion: str | None) -> WindStandard:
+    """One of the model's own if it can be, and else one to convert to."""
+    own = [each for each in model.winds if minutes in (None, each.averaging_minutes)]
+    if own:
+        return own[0]
+    if not model.wind.averaging_minutes:
+        raise ZooError("the model's averaging period is unstated, so it cannot be converted")
+    for_comparison(np.empty(0), model.wind, WindStandard("", minutes), conversion)
+    return WindStandard(model.wind.agency, minutes, conversion)
+
+
+def _with_earlier_wind(data: Dataset, wanted: WindStandard) -> Dataset:
+    """Offers the track's last wind before each row, as a forecaster would have it.
+
+    Nothing that is fitted, or scored by `run`, ever sees it.
+    """
+    own = WindStandard("", 10 if data.wind.averaging_minutes == 10 else 1)
+    if EARLIER_WIND not in data.table or wanted.averaging_minutes not in (1, 10):
+        return data
+    winds = for_comparison(data.column(EARLIER_WIND), own, wanted, SAME_INTENSITY_NUMBER)
+    return replace(data, table=data.table.assign(earlier_wind_kt=winds))
