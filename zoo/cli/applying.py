@@ -14,6 +14,15 @@ from zoo.cli import shared
 @click.argument("inputs", nargs=-1, required=True)
 @shared.track
 @shared.agency
+@click.option("--at", metavar="LAT,LON", help="A first guess of the centre, such as 15.2,-135.")
+@click.option("--time", metavar="TIME", help="Of the one picture, or of the one to choose.")
+@click.option("--storm", metavar="ID", help="Names the storm, or chooses it.")
+@click.option("--km-per-pixel", type=float, help="Of a plain picture with the storm at its middle.")
+@click.option(
+    "--scale",
+    metavar="WARM:COLD",
+    help="Its kelvin at grey 0 and 255, a name such as mcidas, or a table of greys or colours.",
+)
 @click.option(
     "--format", "form", help="csv, json, netcdf or atcf; by default from the suffix of -o."
 )

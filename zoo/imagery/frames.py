@@ -110,17 +110,40 @@ class Frames:
             shifts=None if self.shifts is None else self.shifts[rows],
         )
 
+    def copied(self) -> "Frames":
+        """In memory, and so independent of the cache."""
+        whole = replace(self, shifts=None)
+        pixels = np.stack([whole.packed(channel) for channel in self.channels], axis=1)
+        store = Store(pixels, self.channels, self.grid.pixels)
+        slots = np.where(self.slots >= 0, np.arange(len(self)), -1)
+        return replace(Frames.of(store, self.grid, slots, self.digests), shifts=self.shifts)
+
+    def followed_by(self, other: "Frames") -> "Frames":
+        return Frames(
+            self.stores + other.stores,
+            self.grid,
+            np.r_[self.store_of, other.store_of + len(self.stores)],
+            np.r_[self.slots, other.slots],
+            np.r_[self.digests, other.digests],
+            np.vstack([self.moves, other.moves]),
+        )
+
+    @property
+    def moves(self) -> Array:
+        """`shifts`, or zeros."""
+        return np.zeros((len(self), 2), int) if self.shifts is None else self.shifts
+
     def centred_on(self, east_km: Array, north_km: Array) -> "Frames":
         """The same frames around centres this far from their present ones, to the nearest pixel."""
         steps = np.rint(np.column_stack([-north_km, east_km]) / self.grid.km_per_pixel)
-        shifts = np.nan_to_num(steps).astype(int)
-        return replace(self, shifts=shifts if self.shifts is None else self.shifts + shifts)
+        return replace(self, shifts=self.moves + np.nan_to_num(steps).astype(int))
 
     def packed(self, channel: str = "ir", margin: int = 0) -> Array:
         """Stored values as (row, y, x), less a margin on every side."""
         side = self.grid.pixels - 2 * margin
         window, packed = slice(margin, margin + side), np.zeros((len(self), side, side), np.uint16)
-        for number, store in enumerate(self.stores):
+        for number in np.unique(self.store_of):
+            store = self.stores[number]
             rows = np.flatnonzero((self.store_of == number) & (self.slots >= 0))
             if not len(rows) or channel not in store.channels:
                 continue

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ from zoo.imagery.quality import screen
 
 PREPARING_CODE = (
     *(f"imagery/{name}.py" for name in ("preparation", "grid", "channels", "quality")),
-    *(f"parsing/{name}.py" for name in ("pictures", "netcdf", "wavelengths")),
+    *(f"parsing/{name}.py" for name in ("pictures", "colours", "netcdf", "wavelengths")),
 )
 _BATCH = 512  # frames between two commits of the index
 _WORKERS = min(os.cpu_count() or 1, 16)
@@ -47,7 +47,7 @@ def prepare(
 
     The index is committed after the pixels are written, so an interrupted run loses only time.
     """
-    channels = tuple(sorted({channel for picture in pictures for channel in picture.channels}))
+    channels = _channels(pictures)
     folder = (
         cache_folder()
         / "frames"
@@ -101,6 +101,28 @@ def prepare(
     return frames, list(reasons), len(new)
 
 
+def prepare_in_memory(
+    pictures: Sequence[Picture], lat: Array, lon: Array, grid: Grid
+) -> tuple[Frames, list[str]]:
+    """As `prepare`, but nothing is cached."""
+    channels = _channels(pictures)
+    pixels = np.zeros((len(pictures), len(channels), grid.pixels, grid.pixels), np.uint16)
+
+    def decode(row: int) -> str:
+        frame, reason = _decode(pictures[row], Target(grid, lat[row], lon[row]), channels)
+        pixels[row] = 0 if frame is None else frame
+        return reason
+
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        reasons = list(pool.map(decode, range(len(pictures))))
+    frames = Frames.in_memory(pixels, channels, grid)
+    return replace(frames, slots=np.where(np.array(reasons) == "", frames.slots, -1)), reasons
+
+
+def _channels(pictures: Sequence[Picture]) -> tuple[str, ...]:
+    return tuple(sorted({channel for picture in pictures for channel in picture.channels}))
+
+
 def _sound_index(pixels: Path, frame_bytes: int) -> sqlite3.Connection:
     """The index of each frame's slot, checksum and reason; a new one if the cache is damaged."""
     pixels.touch()
@@ -128,7 +150,7 @@ def _decode(picture: Picture, target: Target, channels: Sequence[str]) -> tuple[
     except Unusable as reason:
         return None, str(reason)
     except ZooError as error:
-        raise ZooError(f"{picture.path}: {error}") from error
+        raise ZooError(f"{picture.path or 'a frame'}: {error}") from error
     except OSError as error:
         return None, f"unreadable picture: {error.strerror or 'it cannot be decoded'}"
     frame = np.zeros((len(channels), target.grid.pixels, target.grid.pixels), np.uint16)

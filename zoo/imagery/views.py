@@ -65,7 +65,7 @@ class Images:
         columns = {"its mirroring": self.mirrored}
         names = ["the picture", *(f"the picture of {age:g} hours before" for age in self.past)]
         for name, frames in zip(names, self.moments, strict=True):
-            down, right = _centre_shifts(frames).T
+            down, right = frames.moves.T
             columns[name] = frames.digests.astype(str)
             columns |= {f"the centre's row in {name}": down, f"its column in {name}": right}
         return pd.DataFrame(columns)
@@ -92,7 +92,7 @@ class Images:
     def _distinct_frames(self) -> tuple[Frames, Array]:
         """Each frame once, however many views show it, and as (row, moment) its place there."""
         marks = [
-            np.column_stack([each.store_of, each.slots, each.digests, _centre_shifts(each)])
+            np.column_stack([each.store_of, each.slots, each.digests, each.moves])
             for each in self.moments
         ]
         distinct, places = np.unique(np.vstack(marks).astype(np.int64), axis=0, return_inverse=True)
@@ -104,7 +104,3 @@ class Images:
             shifts=None if self.frames.shifts is None else distinct[:, 3:],
         )
         return frames, places.reshape(len(marks), len(self)).T.copy()
-
-
-def _centre_shifts(frames: Frames) -> Array:
-    return np.zeros((len(frames), 2), int) if frames.shifts is None else frames.shifts

@@ -36,7 +36,7 @@ def refined(
         return _found(finders[-1].build(), guessed.take(rows))
 
     moves[is_guess] = (memory or Memory()).recall("centres", _identities(guessed), find)
-    return _moved(data, moves)
+    return moved(data, moves)
 
 
 def inspected(
@@ -51,7 +51,7 @@ def inspected(
             f"the storm seems to lie {_way(*km)} of this position" for km in moves[is_far]
         ]
         moves[reasons != ""] = 0
-        data, rows = _moved(data, moves), np.flatnonzero(moves.any(axis=1))
+        data, rows = moved(data, moves), np.flatnonzero(moves.any(axis=1))
         reasons[rows] = _verdicts(component, data, rows, memory)[1][rows]  # now in full view
         warnings[rows] = [f"centre moved {_way(*km)} to fit the picture" for km in moves[rows]]
         reasons = data.table["reason"].where(reasons == "", reasons)
@@ -95,12 +95,12 @@ def _verdicts(
 
 def _identities(data: Dataset) -> pd.DataFrame:
     frames = data.pictures()
-    down, right = np.zeros((2, len(data)), int) if frames.shifts is None else frames.shifts.T
+    down, right = frames.moves.T
     marks = {"down": down, "right": right, "southern": data.southern}
     return data.table[["storm_id", "time", "lat"]].assign(pixels=frames.digests, **marks)
 
 
-def _moved(data: Dataset, moves: Array) -> Dataset:
+def moved(data: Dataset, moves: Array) -> Dataset:
     """By whole pixels, so that `lat` and `lon` are exactly the centre that models will use."""
     frames, table = data.pictures(), data.table
     moves = np.rint(moves / frames.grid.km_per_pixel) * frames.grid.km_per_pixel

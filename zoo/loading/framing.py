@@ -8,7 +8,7 @@ import pandas as pd
 
 from zoo.imagery.frames import Frames
 from zoo.imagery.grid import Grid
-from zoo.imagery.preparation import prepare
+from zoo.imagery.preparation import prepare, prepare_in_memory
 from zoo.storms.source import Source
 
 log = logging.getLogger(__name__)
@@ -24,13 +24,19 @@ def with_origin(source: Source) -> Source:
     return replace(source, table=source.table.assign(**noted))
 
 
-def with_frames(table: pd.DataFrame, grid: Grid) -> tuple[pd.DataFrame, Frames | None]:
+def with_frames(
+    table: pd.DataFrame, grid: Grid, is_cached: bool
+) -> tuple[pd.DataFrame, Frames | None]:
     """The table without its pictures, and with a `reason` where a row has no usable frame."""
     lacking, parts, new = table["picture"].isna(), [], 0
     table.loc[lacking & (table["reason"] == ""), "reason"] = "no picture"
     for (origin, code), group in table[~lacking].groupby([ORIGIN, READER], sort=False):
         rows, lat, lon = group.index.to_numpy(), group["lat"].to_numpy(), group["lon"].to_numpy()
-        frames, reasons, count = prepare(group["picture"].tolist(), lat, lon, grid, origin, code)
+        pictures, count = group["picture"].tolist(), len(group)
+        if is_cached:
+            frames, reasons, count = prepare(pictures, lat, lon, grid, origin, code)
+        else:
+            frames, reasons = prepare_in_memory(pictures, lat, lon, grid)
         table.loc[rows, "reason"] = np.where(group["reason"] == "", reasons, group["reason"])
         parts.append((rows, frames))
         new += count

@@ -2,22 +2,26 @@
 
 import logging
 import os
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from zoo.base.columns import text_column
-from zoo.base.errors import ZooError, unknown
+from zoo.base.errors import ZooError, listed, unknown
 from zoo.dataset.corpora import joined, set_apart
 from zoo.dataset.dataset import ALWAYS_LABELS, CORPUS, Corpus, Dataset
 from zoo.imagery.grid import OUTSIDE, Grid
 from zoo.loading.centring import refined
 from zoo.loading.framing import with_frames
+from zoo.loading.in_memory import is_in_memory, readable
 from zoo.loading.observations import observe
+from zoo.loading.typed import Position, Time, Typed
 from zoo.registry import Registry
 from zoo.registry.descriptor import Descriptor, descriptor_at
 from zoo.storage.cache import cache_lease
@@ -33,6 +37,7 @@ log = logging.getLogger(__name__)
 
 LONGEST_STORM_GAP_DAYS = 60
 Paths = str | Path | Sequence[str | Path]
+Data: TypeAlias = Paths | pd.DataFrame | Any  # or an xarray object, which is not always installed
 
 
 def as_list(paths: Paths | None) -> list[str]:
@@ -41,23 +46,54 @@ def as_list(paths: Paths | None) -> list[str]:
 
 @cache_lease()
 def load_data(
-    data: Paths,
+    data: Data,
     *,
-    track: Paths | None = None,
+    track: Data | None = None,
     agency: str | None = None,
     convert: str | None = None,
+    at: Position | None = None,
+    time: Time | None = None,
+    storm: str | None = None,
+    km_per_pixel: float | None = None,
+    scale: str | Path | None = None,
     grid: Grid | None = None,
     registry: Registry | None = None,
 ) -> Dataset:
-    """Read, label and cache a data set. Rows that can have no estimate get a `reason`."""
-    registry = registry or Registry()
-    descriptor = _descriptor(as_list(data), registry)
-    descriptor.tracks = [str(Path(path).absolute()) for path in as_list(track)] + descriptor.tracks
-    descriptor.agency = agency or descriptor.agency
-    descriptor.convert = convert or descriptor.convert
+    """Read, label and cache a data set. Rows that can have no estimate get a `reason`.
+
+    Raises `ZooError` for a mistake in the input.
+
+    Args:
+        data: a registry name, a dataset.yaml, a folder, files, a DataFrame or an xarray object.
+        track: best tracks or forecasts, as files or a DataFrame.
+        agency: whose winds to take from a track that has several.
+        convert: the conversion between averaging periods, if they are to be mixed.
+        at: a first guess of the centre, as (lat, lon) or text such as "15.2N,135W".
+        time: of the one picture; among several, it chooses the nearest.
+        storm: names the one storm; among several, it chooses by identifier or name.
+        km_per_pixel: of a plain picture with the storm at its middle.
+        scale: of that picture: "WARM:COLD" kelvin of grey 0 and 255, a name, or a CSV file.
+        grid: to resample frames to; by default the data set's own.
+        registry: by default the bundled one, with the working folder's.
+    """
+    registry, typed = registry or Registry(), Typed.of(at, time, storm, km_per_pixel, scale)
     dropped: Counter[str] = Counter()
-    source = observe(descriptor, registry.catalogue, dropped)
-    dataset = _dataset(source, descriptor, grid or Grid(**descriptor.grid), registry, dropped)
+    with tempfile.TemporaryDirectory() as folder:
+        if is_in_memory(track):
+            track = readable(track, Path(folder, "track"))
+        is_cached, given = not is_in_memory(data), []
+        data = data if is_cached else readable(data, Path(folder, "data"))
+        if isinstance(data, Source):
+            descriptor, given = Descriptor(name="data"), [data]
+        else:
+            descriptor = _descriptor(as_list(data), registry)
+        named = [str(Path(path).absolute()) for path in as_list(track)]
+        descriptor.tracks = named + descriptor.tracks
+        descriptor.agency = agency or descriptor.agency
+        descriptor.convert = convert or descriptor.convert
+        source = observe(descriptor, registry.catalogue, dropped, typed=typed, given=given)
+        grid = grid or Grid(**descriptor.grid)
+        dataset = typed.centred(_dataset(source, descriptor, grid, registry, dropped, is_cached))
     dataset = _with_references(dataset, source, descriptor.convert)
     dataset = refined(dataset, GUESSED, registry.catalogue)
     table = dataset.table
@@ -69,8 +105,23 @@ def load_data(
     return dataset
 
 
+def as_dataset(data: Data | Dataset, **loading: Any) -> Dataset:
+    """Loads what is not loaded yet. What is can no longer be told where or when it is."""
+    if not isinstance(data, Dataset):
+        return load_data(data, **loading)
+    told = {name for name, value in loading.items() if value is not None and np.size(value)}
+    if late := told - {"convert", "grid", "registry"}:
+        raise ZooError(f"these data are loaded already: give {listed(sorted(late))} to load_data")
+    return data
+
+
 def _dataset(
-    source: Source, descriptor: Descriptor, grid: Grid, registry: Registry, dropped: Counter[str]
+    source: Source,
+    descriptor: Descriptor,
+    grid: Grid,
+    registry: Registry,
+    dropped: Counter[str],
+    is_cached: bool,
 ) -> Dataset:
     table, frames, split = source.table, None, descriptor.split
     corpora: list[Corpus] = []
@@ -81,7 +132,7 @@ def _dataset(
     table = _tidy(table)
     refuse_jumps(table, descriptor.name)  # between the files, each of which has been checked
     if "picture" in table:
-        table, frames = with_frames(table, grid)
+        table, frames = with_frames(table, grid, is_cached)
     kept = _one_row_a_time(table, dropped)
     if not len(kept):
         raise ZooError(f"no frames are left: {_counts(dropped)}")

@@ -16,8 +16,10 @@ from zoo.dataset.dataset import ALWAYS_LABELS
 from zoo.loading.combining import as_corpus, combine, with_corpora_changed
 from zoo.loading.framing import with_origin
 from zoo.loading.joining import join
+from zoo.loading.plain import plain_picture
 from zoo.loading.simulate import simulate
 from zoo.loading.sources import read_sources, read_tracks, vetted
+from zoo.loading.typed import NOTHING_TYPED, Typed
 from zoo.parsing.pictures import calibrations, centred_picture
 from zoo.parsing.tables import read_observations, stated_standard
 from zoo.registry.catalogue import Catalogue
@@ -32,8 +34,14 @@ MAX_NESTING = 8
 
 
 def observe(
-    descriptor: Descriptor, catalogue: Catalogue, dropped: Counter[str], depth: int = 0
+    descriptor: Descriptor,
+    catalogue: Catalogue,
+    dropped: Counter[str],
+    depth: int = 0,
+    typed: Typed = NOTHING_TYPED,
+    given: Sequence[Source] = (),
 ) -> Source:
+    """`given` sources are in memory already."""
     if depth > MAX_NESTING:
         raise ZooError(f"{descriptor.folder}: data sets include each other in a cycle")
 
@@ -41,7 +49,7 @@ def observe(
         return read_sources(paths, catalogue, descriptor.agency, dropped)
 
     stated = WindStandard(**descriptor.wind) if descriptor.wind else None
-    sources, plain = [], []
+    sources, plain = vetted(given, descriptor.name, catalogue, dropped), []
     if descriptor.table:
         path = descriptor.path(descriptor.table)
         sources += vetted(
@@ -58,7 +66,7 @@ def observe(
             )
         else:
             plain.append(path)
-    sources += read(plain)
+    sources += [plain_picture(plain, typed, catalogue)] if typed.is_plain_picture else read(plain)
 
     observed = [source for source in sources if source.kind == "observations"]
     paths = [source for source in sources if source.kind in ("track", "forecast")]
@@ -66,14 +74,18 @@ def observe(
     paths = read_tracks(named, catalogue, descriptor.agency, dropped) + paths
     if not observed:
         observed, paths = [source for source in paths if source.kind == "track"], []
+    observed = typed.before_tracks(observed)
     if paths:
         tracks = Tracks(paths, stated, descriptor.convert, catalogue.targets.values())
-        observed = [_along(source, tracks, dropped) for source in observed]
+        observed = [_along(source, tracks, dropped, typed) for source in observed]
     if not any(len(source.table) for source in observed):
         causes = [f"{count} {why}" for why, count in dropped.items()]
         raise ZooError("; ".join(["found no observations", *causes]))
     if any("storm_id" not in source.table for source in observed):
-        raise ZooError("these pictures are not centred on a storm: give a best track with --track")
+        raise ZooError(
+            "these pictures are not centred on a storm: give its position with --at, or a best"
+            " track with --track"
+        )
 
     targets = list(catalogue.targets.values())
     source = combine([with_origin(each) for each in observed], stated, descriptor.convert, targets)
@@ -133,9 +145,9 @@ def _home_of(files: list[str], folder: Path) -> Path:
     return next((each for each in first.parents if (each / FILE_NAME).is_file()), folder)
 
 
-def _along(source: Source, tracks: Tracks, dropped: Counter[str]) -> Source:
+def _along(source: Source, tracks: Tracks, dropped: Counter[str], typed: Typed) -> Source:
     table = source.table.reset_index(drop=True)
-    if "storm_id" not in table:
+    if is_wide := "storm_id" not in table:
         placed = place_wide(table, tracks)
         if lost := len(table) - placed.index.nunique():
             dropped["no storm in the track at that time"] += lost
@@ -144,6 +156,8 @@ def _along(source: Source, tracks: Tracks, dropped: Counter[str]) -> Source:
     if tracks.has_labels and own_period != tracks.wind.averaging_minutes:
         table = table.drop(columns=tracks.label_names, errors="ignore")
     table, unmatched = attach(table, tracks)
+    if is_wide:
+        table = typed.among_placed(table, tracks)
     if unmatched:
         log.warning("no best track matches %s", listed(unmatched))
     if not tracks.has_labels:

@@ -11,13 +11,14 @@ from PIL import Image
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
-from zoo.base.files import digest
+from zoo.base.files import digest, read_text
 from zoo.imagery.channels import WINDOW
 from zoo.imagery.grid import MAX_PIXELS, Target, Unusable
 from zoo.imagery.preparation import Picture
 from zoo.imagery.quality import require_size
 from zoo.parsing import wavelengths as wavelengths
-from zoo.parsing.tables import read_table, refuse_rows
+from zoo.parsing.colours import COLOURS, colour_levels, from_colours
+from zoo.parsing.tables import find_header, read_table, refuse_rows
 
 # From a picture's shape and the storm's latitude, to its pixel size in km (north, east).
 PixelSize = Callable[[tuple[int, ...], float], tuple[float, float]]
@@ -27,13 +28,14 @@ SEA_KELVIN = 293
 DESCRIBING = re.compile(r"(?i)title|description|comment|band|channel|wavelength")
 TIFF_DESCRIPTION = 270
 UNCALIBRATED = (
-    "an 8-bit picture has no temperatures: describe it in a dataset.yaml with 'calibration'"
-    " and 'km_per_pixel'"
+    "an 8-bit picture has no temperatures: give --km-per-pixel and --scale, or describe it in a"
+    " dataset.yaml with 'calibration' and 'km_per_pixel'"
 )
+SCIENTIFIC_SUFFIXES = {".h5", ".hdf", ".grib", ".bufr"}  # which Pillow knows, but cannot read
 
 
 def read_picture(path: Path | str | io.BytesIO, levels: Array | None) -> Array:
-    """Kelvin, through `levels` (the temperature of each grey), or from a floating-point file."""
+    """Kelvin, through `levels` (of greys or of colours), or from a floating-point file."""
     import cv2
 
     try:
@@ -48,14 +50,20 @@ def read_picture(path: Path | str | io.BytesIO, levels: Array | None) -> Array:
                 raise ZooError(UNCALIBRATED)
             if image.mode.startswith("I"):
                 raise ZooError("a 16-bit picture cannot use a calibration of 256 grey levels")
-            grey = np.asarray(image if image.mode == "L" else _grey(image))
+            if levels.ndim == 2:
+                pixels = np.asarray(image.convert("RGB"))
+            else:
+                pixels = np.asarray(image if image.mode == "L" else _grey(image))
             alpha = image.has_transparency_data and image.convert("RGBA").getchannel("A")
     except Image.DecompressionBombError as error:
         raise ZooError(f"the picture is larger than the limit of {MAX_PIXELS:,} pixels") from error
     except (SyntaxError, ValueError) as error:  # how Pillow reports some damaged files
         raise Unusable("unreadable picture: it cannot be decoded") from error
-    kelvin: Array = cv2.LUT(grey, levels)
-    _mask_flat_areas(grey, kelvin)
+    if levels.ndim == 2:
+        kelvin = from_colours(pixels, levels)
+    else:
+        kelvin = cv2.LUT(pixels, levels)
+        _mask_flat_areas(pixels, kelvin)
     if alpha:
         kelvin[np.asarray(alpha) < 128] = np.nan
     return kelvin
@@ -73,7 +81,7 @@ def _grey(image: Image.Image) -> Image.Image:
         raise Unusable("a black-and-white picture has no grey levels to calibrate")
     colour = np.asarray(image.convert("RGB"))[::4, ::4].astype(int)
     if (np.ptp(colour, axis=2) > 40).mean() > 0.05:
-        raise Unusable("a false-colour picture has no grey levels to calibrate")
+        raise Unusable("a false-colour picture has no grey levels: give its colour table")
     return image.convert("L")
 
 
@@ -97,12 +105,19 @@ def _mask_flat_areas(grey: Array, kelvin: Array) -> None:
 def centred_picture(path: Path | str, levels: Array | None, size: PixelSize, tag: str) -> Picture:
     def cut(target: Target) -> dict[str, Array]:
         kelvin = read_picture(path, levels)
-        km_north, km_east = size(kelvin.shape, target.lat)
-        frame = target.from_centred(kelvin, km_north, km_east)
-        require_size(kelvin.shape[0] * km_north, kelvin.shape[1] * km_east, target.grid)
-        return {"ir": frame}
+        return {"ir": cut_centred(kelvin, *size(kelvin.shape, target.lat), target)}
 
     return Picture(path, cut, tag)
+
+
+def cut_centred(kelvin: Array, km_north: float, km_east: float, target: Target) -> Array:
+    frame = target.from_centred(kelvin, km_north, km_east)
+    require_size(kelvin.shape[0] * km_north, kelvin.shape[1] * km_east, target.grid)
+    return frame
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in Image.registered_extensions().keys() - SCIENTIFIC_SUFFIXES
 
 
 def grey_levels(grey: Array, kelvin: Array) -> Array:
@@ -112,21 +127,26 @@ def grey_levels(grey: Array, kelvin: Array) -> Array:
 
 
 def calibrations(path: Path, times: pd.Series) -> list[tuple[Array, str] | None]:
-    """For each time, its grey levels and their fingerprint; None where no period covers it."""
-    table = read_table(path, ("grey", "kelvin"))
-    refuse_rows(path, ~table["grey"].between(0, 255), "has a grey outside 0 to 255")
+    """For each time, its levels and their fingerprint; None where no period covers it."""
+    is_coloured = bool(find_header(read_text(path), COLOURS))
+    table = read_table(path, (*(COLOURS if is_coloured else ["grey"]), "kelvin"), COLOURS)
     if table.empty or not WINDOW.low < table["kelvin"].median() < WINDOW.high:
         raise ZooError(f"{path}: these temperatures are not kelvin; for Celsius, add 273.15")
     for name, unbounded in (("from", "1800-01-01"), ("until", "2200-01-01")):
         bounds = table.get(name, pd.Series(pd.NaT, table.index, "datetime64[s]"))
         table[name] = bounds.fillna(pd.Timestamp(unbounded))
-    refuse_rows(path, table.duplicated(["from", "until", "grey"]), "repeats a grey level")
     found: list[tuple[Array, str] | None] = [None] * len(times)
     for (start, end), period in table.groupby(["from", "until"]):
-        levels = grey_levels(period["grey"].to_numpy(), period["kelvin"].to_numpy())
+        levels = (colour_levels if is_coloured else _table_levels)(path, period)
         entry = levels, digest(levels.tobytes())
         for row in np.flatnonzero((times >= start) & (times < end)):
             if found[row]:
                 raise ZooError(f"{path}: two periods both cover {times.iloc[row]}")
             found[row] = entry
     return found
+
+
+def _table_levels(path: Path, table: pd.DataFrame) -> Array:
+    refuse_rows(path, ~table["grey"].between(0, 255), "has a grey outside 0 to 255")
+    refuse_rows(path, table.duplicated("grey"), "repeats a grey level")
+    return grey_levels(table["grey"].to_numpy(), table["kelvin"].to_numpy())

@@ -28,7 +28,7 @@ class Descriptor:
     centres: Literal["best-track", "typed"] | None = param(
         None, "of the table's pictures; by default best-track if 'wind' or 'tracks' is given"
     )
-    calibration: str | None = param(None, "CSV of grey,kelvin, perhaps with from,until")
+    calibration: str | None = param(None, "CSV of grey,kelvin or of red,green,blue,kelvin")
     wind: dict[str, Any] = param({}, "agency and averaging_minutes of the labels")
     units: dict[str, str] = param({}, "of the table's columns, such as {wind_kt: m/s}")
     convert: str | None = param(None, "the conversion for sources of another averaging period")
@@ -116,7 +116,9 @@ def describe(content: Mapping[str, Any], folder: Path, place: str) -> Descriptor
         raise ZooError(
             f"{place}: 'split' goes by a column, seasons, folds or a corpus, not by several"
         )
-    if fault := _name_fault(descriptor) or _pixel_fault(descriptor) or _size_fault(descriptor):
+    for km in filter(None, (descriptor.km_per_pixel, descriptor.grid.get("km_per_pixel"))):
+        require_pixel_size(km, place)
+    if fault := _name_fault(descriptor) or _size_fault(descriptor):
         raise ZooError(f"{place}: {fault}")
     return descriptor
 
@@ -130,13 +132,14 @@ def _name_fault(descriptor: Descriptor) -> str | None:
     return None
 
 
-def _pixel_fault(descriptor: Descriptor) -> str | None:
-    for km in filter(None, (descriptor.km_per_pixel, descriptor.grid.get("km_per_pixel"))):
-        if km < PIXEL_KM[0]:
-            return f"km_per_pixel is {km:g}, which looks like degrees; that is {111.2 * km:.3g} km"
-        if km > PIXEL_KM[1]:
-            return f"km_per_pixel is {km:g}, which looks like metres; that is {km / 1000:.3g} km"
-    return None
+def require_pixel_size(km: float, place: str = "") -> None:
+    said = f"{place}{': ' if place else ''}km_per_pixel is {km:g}"
+    if not km > 0:
+        raise ZooError(f"{said}, and must be above 0")
+    if km < PIXEL_KM[0]:
+        raise ZooError(f"{said}, which looks like degrees; that is {111.2 * km:.3g} km")
+    if km > PIXEL_KM[1]:
+        raise ZooError(f"{said}, which looks like metres; that is {km / 1000:.3g} km")
 
 
 def _size_fault(descriptor: Descriptor) -> str | None:

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from zoo.base.errors import ZooError, listed
 from zoo.compose.model import Model
 from zoo.dataset.dataset import Dataset
 from zoo.interfaces import Writer
-from zoo.loading.load import Paths, load_data
+from zoo.loading.load import Data, as_dataset
 from zoo.registry import Registry
 from zoo.reporting.frames import picture_format, plot_storms
 from zoo.results.applying import Applier
@@ -23,10 +24,8 @@ log = logging.getLogger(__name__)
 @cache_lease()
 def estimate(
     model: str | Path | Model,
-    data: Paths | Dataset,
+    data: Data | Dataset,
     *,
-    track: Paths | None = None,
-    agency: str | None = None,
     averaging_minutes: int | None = None,
     convert: str | None = None,
     settings: dict[str, object] | None = None,
@@ -34,6 +33,7 @@ def estimate(
     inspect: bool = True,
     registry: Registry | None = None,
     device: str = "auto",
+    **loading: Any,
 ) -> pd.DataFrame:
     """Apply a model to new data, which needs no labels.
 
@@ -42,9 +42,7 @@ def estimate(
 
     Args:
         model: a shipped name, a strategy that needs no fit, a folder, a run id or a models:/ URI.
-        data: a registry name, a dataset.yaml, a folder, files, or what `load_data` returned.
-        track: best tracks or forecasts, for positions and for labels to show beside the estimates.
-        agency: whose winds to take from a track that has several.
+        data: what `load_data` takes, or what it or `from_arrays` returned.
         averaging_minutes: of the winds wanted; by default the model's own.
         convert: the conversion to use if the model has no wind of that period.
         settings: parameters to override, for a strategy that needs no fit.
@@ -52,15 +50,14 @@ def estimate(
         inspect: whether to refine typed centres, and refuse pictures that show no sound cyclone.
         registry: by default the bundled one, with the working folder's.
         device: auto, cpu, cuda, cuda:N or mps.
+        **loading: for `load_data`: `track`, `agency`, `at`, `time`, `storm`, `km_per_pixel` and
+            `scale`.
     """
     if plot:
         picture_format(Path(plot))  # a wrong name should cost no waiting
     registry = registry or Registry()
     model = model if isinstance(model, Model) else load_model(model, registry, settings)
-    if not isinstance(data, Dataset):
-        data = load_data(
-            data, track=track, agency=agency, convert=convert, grid=model.grid, registry=registry
-        )
+    data = as_dataset(data, convert=convert, grid=model.grid, registry=registry, **loading)
     applier = Applier(model, registry.catalogue, averaging_minutes, convert, inspect, device)
     applied = applier.apply(data)
     table = applied.table

@@ -1,0 +1,54 @@
+"""A storm that arrives frame by frame."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import zoo
+from helpers import cloud
+from zoo.training.image_network import ImageNetwork
+
+TIMES = pd.date_range("2021-08-29", periods=5, freq="3h")
+KELVIN = np.stack([295 + (cloud(east=10 * n) - 295) * (0.7 + 0.07 * n) for n in range(5)])
+
+
+def frames(rows, kelvin=KELVIN, storm="A", lat=15):
+    return zoo.from_arrays(
+        kelvin[rows], time=TIMES[rows], km_per_pixel=5, lat=lat, lon=160, storm_id=storm
+    )
+
+
+def assert_same(found, expected):
+    assert found["estimate_kt"].notna().all()
+    pd.testing.assert_frame_equal(found, expected.reset_index(drop=True), atol=0.021)
+
+
+@pytest.mark.parametrize("name", ["hurricane", "adt"])
+def test_its_rows_equal_a_batch_run_s(name):
+    live = zoo.Live(name)
+    rows = []
+    for row in range(5):
+        rows.append(live.update(frames([row])))
+        live.update(frames([row], KELVIN[::-1], "B"))
+    assert_same(pd.concat(rows, ignore_index=True), zoo.estimate(live.model, frames(slice(None))))
+
+
+def test_late_repeated_and_bad_frames():
+    live = zoo.Live("hurricane")
+    live.update(frames([0, 3]))
+    live.update(frames([1], KELVIN[::-1]))
+    assert live.update(frames([1, 2]))["time"].tolist() == TIMES[1:3].tolist()
+    assert live.update(frames([2], KELVIN * np.nan))["reason"].tolist() == [""]
+    with pytest.raises(zoo.ZooError, match="km"):
+        live.update(frames([4], lat=-40))
+    assert_same(live.update(frames([4])), zoo.estimate(live.model, frames(slice(None)))[4:])
+    live.forget("A")
+    assert_same(live.update(frames([4])), zoo.estimate(live.model, frames([4])))
+
+
+def test_a_network_sees_each_frame_once(monkeypatch):
+    live, seen, infer = zoo.Live("hurricane"), set(), ImageNetwork.infer
+    live.update(frames([0, 1, 2]))
+    monkeypatch.setattr(ImageNetwork, "infer", lambda *a: seen.add(len(a[2])) or infer(*a))
+    live.update(frames([3]))
+    assert seen == {1}
