@@ -10,6 +10,7 @@ from zoo_adt.enhancement import BD, ZERO_CELSIUS
 from zoo_adt.measure import CLOUD_KM, EYE_KM, SPIRAL_ANGLES, SPIRAL_STARTS, spiral_points
 
 HALF_WIDTH_KM = 300
+KEY_STEP = 0.25  # degrees, so that every edge of the curve lies between two shades
 # Each step's grey at its warm and cold end: two ramps, then dark grey, medium grey, light grey,
 # black, white, cold medium grey and cold dark grey.
 GREYS = (
@@ -32,9 +33,17 @@ def enhanced(kelvin: Array) -> Array:
 
 
 def draw(axes: Any, kelvin: Array, half_km: float, analysis: pd.Series, southern: bool) -> None:
-    extent = (-half_km, half_km, -half_km, half_km)
+    from matplotlib.colors import ListedColormap
+
+    celsius = np.arange(BD[-1], BD[0], KEY_STEP) + KEY_STEP / 2
     axes.imshow(
-        enhanced(kelvin), cmap="gray", vmin=0, vmax=255, extent=extent, interpolation="nearest"
+        kelvin - ZERO_CELSIUS,
+        cmap=ListedColormap(np.outer(enhanced(celsius + ZERO_CELSIUS) / 255, [1, 1, 1])),
+        vmin=BD[-1],
+        vmax=BD[0],
+        extent=(-half_km, half_km, -half_km, half_km),
+        interpolation="nearest",
+        label="cloud top (°C), BD curve",
     )
     axes.set(xlim=(-HALF_WIDTH_KM, HALF_WIDTH_KM), ylim=(-HALF_WIDTH_KM, HALF_WIDTH_KM))
     turn = np.linspace(0, 2 * np.pi, 90)

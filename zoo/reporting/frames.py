@@ -14,22 +14,29 @@ from zoo.dataset.dataset import Dataset
 from zoo.interfaces import Draws
 from zoo.reporting import panels
 from zoo.reporting.canvas import FORMATS, rendered, styled
-from zoo.results.wording import latest_fix
+from zoo.reporting.enhancing import MISSING, add_centre_and_scale, add_key, show_enhanced
+from zoo.results.wording import GUIDANCE, amount, latest_fix, storm_title
 from zoo.storage.output_file import refuse_foreign_file, write_file
+from zoo.storms.targets import ESTIMATE, WIND
 from zoo.storms.wind import WindStandard
 
 WORST_FRAMES, MOST_STORMS = 6, 12
 HALF_WIDTH_KM = 450
-MISSING = "#cc79a7"
 
 
 def draw_frame(
-    axes: Any, data: Dataset, row: int, engine: Engine | None = None, root: Step | None = None
+    axes: Any,
+    data: Dataset,
+    row: int,
+    engine: Engine | None = None,
+    root: Step | None = None,
+    in_colour: bool = False,
 ) -> None:
     frames = data.pictures().take(np.array([row]))
     kelvin, half = frames.kelvin()[0], frames.grid.pixels * frames.grid.km_per_pixel / 2
     axes.set_axis_off()
-    axes.fill_between([-half, half], -half, half, color=MISSING, zorder=-1)  # shows through gaps
+    if np.isnan(kelvin).any():  # this shows through the gaps
+        axes.fill_between([-half, half], -half, half, color=MISSING, zorder=-1)
     if engine and root:
         for step in (step for step in root.walk() if step.kind == "features"):
             source = step.build(engine.catalogue)
@@ -41,15 +48,30 @@ def draw_frame(
                 analysis = engine.table(step).iloc[position[0]]
                 source.draw(axes, frames.kelvin()[0], half, analysis, bool(data.southern[row]))
                 return
-    axes.imshow(
-        kelvin,
-        cmap="gray_r",
-        vmin=185,
-        vmax=305,
-        extent=(-half, half, -half, half),
-        interpolation="nearest",
-    )
+    extent = (-half, half, -half, half)
+    if in_colour:
+        show_enhanced(axes, kelvin, extent)
+    else:
+        axes.imshow(
+            kelvin, cmap="gray_r", vmin=185, vmax=305, extent=extent, interpolation="nearest"
+        )
     axes.set(xlim=(-HALF_WIDTH_KM, HALF_WIDTH_KM), ylim=(-HALF_WIDTH_KM, HALF_WIDTH_KM))
+
+
+def draw_with_key(
+    axes: Any, data: Dataset, row: int, engine: Engine | None = None, root: Step | None = None
+) -> None:
+    """Enhanced, with its centre marked and a scale. A refused frame has no analysis to show."""
+    is_analysed = data.table[REASON][row] == ""
+    draw_frame(axes, data, row, engine if is_analysed else None, root, in_colour=True)
+    add_centre_and_scale(axes)
+    add_key(axes)
+
+
+def last_pictured(rows: pd.DataFrame, data: Dataset) -> int | None:
+    """The last of these rows whose picture could be prepared, even if it was then refused."""
+    pictured = rows.index[data.frames.slots[rows.index] >= 0] if data.frames else []
+    return int(pictured[-1]) if len(pictured) else None
 
 
 def sheet(
@@ -92,7 +114,7 @@ def draw_worst_frames(
 def plot_storms(
     table: pd.DataFrame, data: Dataset, engine: Engine, root: Step, wind: WindStandard, file: Path
 ) -> None:
-    """Each storm's series beside its latest picture and fix, above its reasons and warnings."""
+    """Each storm's series beside its peak and latest pictures, above its reasons and warnings."""
     from matplotlib.figure import Figure
 
     form = picture_format(file)
@@ -103,40 +125,51 @@ def plot_storms(
     targets = [each for each in bases if each.estimate in table]
     charts = panels.charts_of(targets[1:])
     notes = [panels.notes_of(rows) for rows in storms]
-    heights = [[3.4, *[1.8] * len(charts), panels.LINE_INCHES * len(each) + 0.1] for each in notes]
+    heights = [[3.7, *[1.8] * len(charts), panels.LINE_INCHES * len(each) + 0.1] for each in notes]
     with styled():
         totals = [sum(each) for each in heights]
-        figure = Figure((10, sum(totals)), layout="constrained")
+        figure = Figure((12, sum(totals) + 0.25), layout="constrained")
+        figure.supxlabel(GUIDANCE, x=0.995, ha="right", size=8, color="dimgrey")
         areas = figure.add_gridspec(len(storms), height_ratios=totals)
         for index, rows in enumerate(storms):
             grid = areas[index].subgridspec(
-                len(charts) + 2, 2, width_ratios=[2, 1], height_ratios=heights[index]
+                len(charts) + 2, 3, width_ratios=[2.1, 1, 1], height_ratios=heights[index]
             )
-            top = figure.add_subplot(grid[0, 0])
+            captions = _peak_and_latest(rows, data)
+            split = 1 if len(captions) == 2 else 2  # the first column that is no chart's
+            top = figure.add_subplot(grid[0, :split])
             panels.draw_wind(top, rows, data.references, table.attrs["model"])
-            top.set(title=rows["storm_id"].iloc[0], ylabel=f"kt ({wind})")
+            top.set_title(storm_title(rows), loc="left", size=13, weight="bold")
+            top.set(ylabel=f"kt ({wind})")
             for row, chart in enumerate(charts, 1):
-                panels.draw_targets(figure.add_subplot(grid[row, 0]), rows, chart, top.get_xlim())
-            if data.frames:
-                _draw_latest(figure.add_subplot(grid[0, 1]), rows, data, engine, root)
+                axes = figure.add_subplot(grid[row, :split])
+                panels.draw_targets(axes, rows, chart, top.get_xlim())
+            for column, (row, caption) in enumerate(captions.items(), split):
+                draw_with_key(axes := figure.add_subplot(grid[0, column]), data, row, engine, root)
+                axes.set_title(caption, size=9)
             fix = [(line, "black") for line in latest_fix(rows, targets)]
             if not data.frames:
-                panels.write(figure.add_subplot(grid[:-1, 1]), fix)
+                panels.write(figure.add_subplot(grid[:-1, split:]), fix)
             elif charts:
-                panels.write(figure.add_subplot(grid[1:-1, 1]), fix)
+                panels.write(figure.add_subplot(grid[1:-1, split:]), fix)
             panels.write(figure.add_subplot(grid[-1, :]), notes[index])
         save_figure(figure, file, form)
 
 
-def _draw_latest(axes: Any, rows: pd.DataFrame, data: Dataset, engine: Engine, root: Step) -> None:
-    """The last picture that could be prepared, even if it was then refused."""
-    axes.set_axis_off()
-    pictured = rows.index[data.pictures().slots[rows.index] >= 0]
-    if len(pictured):
-        row = pictured[-1]
-        is_analysed = data.table[REASON][row] == ""
-        draw_frame(axes, data, row, engine if is_analysed else None, root)
-        axes.set_title(f"{rows['time'][row]:%Y-%m-%d %H:%M} UTC")
+def _peak_and_latest(rows: pd.DataFrame, data: Dataset) -> dict[int, str]:
+    """Captions, by row."""
+    if (latest := last_pictured(rows, data)) is None:
+        return {}
+    # A later row may have no picture at all.
+    roles = {latest: "Latest" if latest == rows.index[-1] else "Last usable picture"}
+    if rows[ESTIMATE].notna().any():
+        peak = int(rows[ESTIMATE].idxmax())
+        roles = {peak: "Peak", **roles} if peak != latest else {peak: f"{roles[peak]}, and peak"}
+    return {
+        row: f"{role}: {amount(rows.loc[row], WIND) or 'no estimate'}\n"
+        f"{rows['time'][row]:%Y-%m-%d %H:%M} UTC"
+        for row, role in roles.items()
+    }
 
 
 def picture_format(file: Path) -> str:

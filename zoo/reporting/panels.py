@@ -17,7 +17,7 @@ MARKS = {
     REASON: ("No estimate", "✕", "x", "#b2182b"),
     WARNING: ("Warning", "▲", "^", "#9a6700"),
 }
-LINE_INCHES, LINE_LETTERS = 0.18, 135
+LINE_INCHES, LINE_LETTERS = 0.18, 165
 
 
 def charts_of(targets: Sequence[Quantity]) -> list[list[Quantity]]:

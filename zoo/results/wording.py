@@ -1,12 +1,28 @@
-"""A storm's latest fix in words, for the terminal and for plots."""
+"""A storm's latest fix in words, for the terminal, plots and pages."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
+from zoo.base.columns import text_column
 from zoo.results.changes import CHANGES
 from zoo.storms.targets import ESTIMATE, INTERVAL, Quantity
 from zoo.storms.wind import to_whole
+
+GUIDANCE = "Research guidance, not an official warning."
+
+
+def storm_name(rows: pd.DataFrame) -> str:
+    """The latest, since a storm gets its name on the way. Empty if it has none."""
+    names = [name for name in text_column(rows, "name") if name]
+    name = str(names[-1]) if names else ""
+    return name.title() if name.isupper() else name
+
+
+def storm_title(rows: pd.DataFrame) -> str:
+    """Such as 'Ida (AL092021)'."""
+    storm, name = str(rows["storm_id"].iloc[-1]), storm_name(rows)
+    return f"{name} ({storm})" if name and name.upper() != storm.upper() else storm
 
 
 def number(value: float, target: Quantity) -> str:
@@ -30,18 +46,33 @@ def latest_fix(rows: pd.DataFrame, targets: Sequence[Quantity]) -> list[str]:
     for target in targets:
         if row.get(target.estimate, 0) == 0 and not target.is_wind:
             continue
-        lines.append(f"{target.words}: {_amount(row, target)}")
+        lines.append(f"{target.words}: {amount(row, target)}")
         if target.is_wind:
-            changes = [f"{signed(row[n])} kt in {h} h" for n, h in CHANGES.items() if n in row]
-            lines.append("  " + ", ".join([row["category"], *changes]))
-        parts = zip(target.parts, target.each_part(), strict=True)
-        sizes = [f"{p.upper()} {number(row[q.estimate], q)}" for p, q in parts if q.estimate in row]
-        if sizes:
-            lines.append("  " + ", ".join(sizes))
+            lines.append("  " + ", ".join([row["category"], *changes(row)]))
+        if sizes := parts(row, target):
+            lines.append(f"  {sizes}")
     return lines
 
 
-def _amount(row: pd.Series, target: Quantity) -> str:
-    amount = f"{number(row[target.estimate], target)} {target.unit}"
+def amount(row: pd.Series, target: Quantity) -> str:
+    """Such as '85 kt (75 to 98)'. Empty if it is missing."""
+    if not (value := number(row.get(target.estimate), target)):
+        return ""
+    span = interval(row, target)
+    return f"{value} {target.unit} ({span})" if span else f"{value} {target.unit}"
+
+
+def interval(row: pd.Series, target: Quantity) -> str:
     low, high = (number(row.get(target.column(name)), target) for name in INTERVAL)
-    return f"{amount} ({low} to {high})" if low and high else amount
+    return f"{low} to {high}" if low and high else ""
+
+
+def changes(row: pd.Series) -> list[str]:
+    spans = {hours: signed(row.get(name)) for name, hours in CHANGES.items()}
+    return [f"{change} kt in {hours} h" for hours, change in spans.items() if change]
+
+
+def parts(row: pd.Series, target: Quantity) -> str:
+    """Such as 'NE 90, SE 80, SW 40, NW 60'."""
+    sizes = (number(row.get(each.estimate), each) for each in target.each_part())
+    return ", ".join(f"{p.upper()} {n}" for p, n in zip(target.parts, sizes, strict=True) if n)
