@@ -74,7 +74,6 @@ from .storms.times import season_of as season_of
 from .storms.times import to_seconds as to_seconds
 from .storms.wind import WindStandard as WindStandard
 from .tracking.history import compare_runs as compare_runs
-from .tracking.history import promote as promote
 from .tracking.history import runs as runs
 from .tracking.store import tracking_uri as tracking_uri
 from .tracking.ui import ui as ui
@@ -96,6 +95,7 @@ from .workflows.estimating import estimate as estimate
 from .workflows.estimating import write_estimates as write_estimates
 from .workflows.live import Live as Live
 from .workflows.models import load_model as load_model
+from .workflows.promoting import promote as promote
 from .workflows.repeats import run_across_corpora as run_across_corpora
 from .workflows.repeats import run_repeatedly as run_repeatedly
 from .workflows.running import demo as demo

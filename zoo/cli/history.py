@@ -46,12 +46,13 @@ def report(runs: tuple[str, ...], out: str, figures: str | None) -> None:
 
 
 @click.command()
-@click.argument("run")
+@click.argument("model")
 @click.argument("name")
 @click.option("--alias", default="champion", show_default=True)
-def promote(run: str, name: str, alias: str) -> None:
-    """Register RUN's model as a new version of NAME, and print its URI."""
-    click.echo(zoo.promote(run, name, alias))
+@shared.registry
+def promote(model: str, name: str, alias: str, registry: Any) -> None:
+    """Register MODEL (a run id, a shipped name or a folder) as a new version of NAME."""
+    click.echo(zoo.promote(model, name, alias, registry))
 
 
 COMMANDS: list[click.Command] = [runs, ui, report, promote]

@@ -109,6 +109,11 @@ def load_model_folder(folder: Path, catalogue: Catalogue) -> Model:
     return model
 
 
+def stored_reference(model: Model) -> Reference | None:
+    file = model.folder and model.folder / REFERENCE
+    return Reference.from_bytes(file.read_bytes(), model) if file and file.is_file() else None
+
+
 def _read_manifest(folder: Path) -> tuple[dict[str, Any], int, str]:
     file = folder / MANIFEST
     if not file.is_file():

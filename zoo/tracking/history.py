@@ -107,9 +107,9 @@ def _find(opened: Any, run_id: str) -> Any:
     return found[0]
 
 
-def _finished(opened: Any, run_id: str) -> str:
+def _finished(opened: Any, run_id: str, kinds: tuple[str, ...] = ("strategy",)) -> str:
     run = _find(opened, run_id)
-    if run.info.status != "FINISHED" or run.data.tags.get("zoo.kind") != "strategy":
+    if run.info.status != "FINISHED" or run.data.tags.get("zoo.kind") not in kinds:
         raise ZooError(f"the run {run_id} is not a finished strategy, so it has no results")
     return str(run.info.run_id)
 
@@ -133,21 +133,20 @@ def compare_runs(first: str, second: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["what", first, second_heading])
 
 
-def promote(run_id: str, name: str, alias: str = "champion") -> str:
-    """Register a run's model as a new version, and return its models:/ URI."""
+def register_version(run_id: str, additions: Path, name: str, alias: str) -> str:
+    """Of a run's model, with these further files. Returns its models:/ URI."""
     with client() as opened:
-        run = opened.get_run(_finished(opened, run_id))
+        opened.log_artifacts(run_id, str(additions), MODEL)
         if name not in {model.name for model in opened.search_registered_models(max_results=PAGE)}:
             opened.create_registered_model(name)
-        version = opened.create_model_version(
-            name, f"{run.info.artifact_uri}/{MODEL}", run.info.run_id
-        )
+        source = f"{opened.get_run(run_id).info.artifact_uri}/{MODEL}"
+        version = opened.create_model_version(name, source, run_id)
         opened.set_registered_model_alias(name, alias, version.version)
     return f"models:/{name}@{alias}"
 
 
-def fetch_model(address: str) -> Path:
-    """A local copy of the model of a run id, a runs:/ URI or a models:/ URI."""
+def run_of(address: str) -> str:
+    """The whole id of the run behind a run id, a runs:/ URI or a models:/ URI."""
     with client() as opened:
         if match := re.fullmatch(r"models:/([^@/]+)(?:@(.+)|/(.+))?", address):
             name, alias, number = match.groups()
@@ -157,7 +156,14 @@ def fetch_model(address: str) -> Path:
                 address = opened.get_model_version(name, number).run_id
             else:
                 address = opened.get_model_version_by_alias(name, "latest").run_id
-        run_id = _finished(opened, address.removeprefix("runs:/").partition("/")[0])
+        run_id = address.removeprefix("runs:/").partition("/")[0]
+        return _finished(opened, run_id, ("strategy", "model"))
+
+
+def fetch_model(address: str) -> Path:
+    """A local copy of the model at such an address."""
+    run_id = run_of(address)
+    with client() as opened:
         return _download(opened, run_id, "fitted", [MODEL, PREDICTIONS]) / MODEL
 
 
@@ -167,8 +173,7 @@ def fetch_result(source: str) -> Result:
         return Result.read(Path(source))
     with client() as opened:
         run_id = _finished(opened, source)
-        present = {each.path for each in opened.list_artifacts(run_id)}
-        names = [name for name in (INFO, METRICS, PREDICTIONS, WORST) if name in present]
+        names = [INFO, METRICS, PREDICTIONS, WORST]
         result = Result.read(_download(opened, run_id, "result", names))
     result.run_id = run_id
     return result
@@ -182,13 +187,13 @@ def first_home(run_id: str) -> Path | None:
 
 
 def _download(opened: Any, run_id: str, kind: str, names: list[str]) -> Path:
-    """A cached copy of some of a run's artifacts, fetched again if it is damaged."""
+    """A cached copy of those of these artifacts that a run has, fetched again if damaged."""
     folder = cache_folder() / "runs" / f"{run_id}-{kind}"
     mark_used(folder)
     if not Ledger(folder).is_intact():
         with atomic(folder) as draft:
             draft.mkdir()
-            for name in names:
+            for name in {each.path for each in opened.list_artifacts(run_id)} & set(names):
                 opened.download_artifacts(run_id, name, str(draft))
             write_ledger(draft)
     return folder

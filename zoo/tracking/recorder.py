@@ -20,6 +20,7 @@ from zoo.results.folder import CONTENTS, MODEL, Result
 from zoo.tracking.patience import PATIENCE_SECONDS
 from zoo.tracking.store import (
     EXPERIMENT_KIND,
+    MODELS,
     STAGES,
     STRATEGIES,
     TRIALS,
@@ -83,6 +84,13 @@ class Recorder:
                 return run
         self.unrecorded[name] = str(self.trouble)
         return None
+
+
+def record_model(name: str) -> str:
+    """The id of a new run to hold a model that was fitted elsewhere."""
+    tags = {"zoo.kind": "model"}
+    with client() as opened, _run(opened, MODELS, name, tags, time.time()) as run:
+        return run
 
 
 def _fitted(text: str, limit: int) -> str:

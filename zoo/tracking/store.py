@@ -17,7 +17,8 @@ from zoo.tracking.patience import PATIENCE_SECONDS, WatchedClient, answer_within
 from zoo.tracking.relocation import artifact_root, relocate
 
 STRATEGIES, STAGES, TRIALS = "cyclone-zoo", "cyclone-zoo stages", "cyclone-zoo tuning"
-EXPERIMENTS = (STRATEGIES, STAGES, TRIALS)
+MODELS = "cyclone-zoo models"
+EXPERIMENTS = (STRATEGIES, STAGES, TRIALS, MODELS)
 EXPERIMENT_KIND = ("mlflow.experimentKind", "custom_model_development")
 FILLED_TABLES = ("experiments", "runs", "registered_models")  # a new store has one experiment
 SERVERS, DATABASE_SERVERS = ("http", "databricks"), ("postgresql", "mysql", "mssql")

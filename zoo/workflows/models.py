@@ -52,6 +52,12 @@ def saved_folder(address: str) -> Path | None:
     return folder
 
 
+def is_tracked(address: str, registry: Registry) -> bool:
+    """Whether `load_model` takes it from the history."""
+    is_named = address in registry.weights or address in registry.entries
+    return bool(TRACKED.fullmatch(address)) and not is_named and not _local_folder(address)
+
+
 def _local_folder(address: str) -> Path | None:
     path = Path(address).expanduser()
     return next((each for each in (path, path / "model") if (each / MANIFEST).is_file()), None)
