@@ -15,6 +15,7 @@ from zoo import Array, netcdf
 from zoo_imagery import archive, cf, channels
 
 NAME = re.compile(r"(\d{7}[NS]\d{5})\.[^.]*\.(\d{4}\.\d\d\.\d\d\.\d{4})\..*hursat-b1.*\.nc")
+STORM_NAME = re.compile(r"\d{7}[NS]\d{5}\.(?!MISSING|UNNAMED|NAMELESS)([A-Z-]+)\.")
 NAME_TIME = "%Y.%m.%d.%H%M"
 VIEW = ("CentLat", "CentLon", "VZA")
 CHANNELS = {"ir": "IRWIN", "wv": "IRWVP"}
@@ -128,6 +129,8 @@ def _row(path: Path, frame: int, held: Iterable[str], **columns: Any) -> archive
     picture = zoo.Picture(
         path, cut, str(frame), wide="storm_id" not in columns, channels=tuple(held)
     )
+    if "storm_id" in columns and (named := STORM_NAME.match(path.name)):
+        columns["name"] = named[1].title()
     return {"image": path.name, "picture": picture, "vza": np.nan} | columns
 
 

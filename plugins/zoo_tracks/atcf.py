@@ -31,6 +31,7 @@ FIELDS = [
 ]
 RECORD, START = Layout(FIELDS, 9, COMMAS), Layout(FIELDS[:6], 6, COMMAS)
 SIGN = deck_sign(time_digits=10)
+NAME_FIELD = 28
 NO_POSITION = {("0N", "0W"), ("0N", "0E"), ("0S", "0W"), ("0S", "0E"), ("0", "0")}
 
 
@@ -39,7 +40,7 @@ class Deck:
         return SIGN.opens(path, head)
 
     def read(self, paths: Sequence[Path]) -> list[zoo.Source]:
-        records = Records("ATCF", ["technique", "lead", *deck_sizes.TEXTS])
+        records = Records("ATCF", ["technique", "lead", *deck_sizes.TEXTS, "name"])
         for document, lines in read_decks(records, paths, SIGN, wind_field=9):
             _add(records, document, lines)
         table = records.table()
@@ -78,7 +79,7 @@ def _add(records: Records, document: Document, lines: list[Line]) -> None:
             records.rows.append(
                 (document.number, number, basin + storm.zfill(2), time, degrees(lat, 10),
                  degrees(lon, 10), positive(wind), positive(pressure), technique, int(lead),
-                 radii, rmw)
+                 radii, rmw, "".join(line.split(",", NAME_FIELD)[NAME_FIELD - 1 : NAME_FIELD]))
             )  # fmt: skip
 
 

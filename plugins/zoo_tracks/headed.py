@@ -15,6 +15,7 @@ import zoo
 from zoo_tracks import dates
 from zoo_tracks.documents import Document, Line, Sign, numbered_lines
 from zoo_tracks.layout import Layout
+from zoo_tracks.names import with_names
 from zoo_tracks.records import MISTYPED, Records, log
 from zoo_tracks.sizes import with_sizes
 
@@ -85,7 +86,7 @@ class HeadedTrack(ABC):
         if table.empty:
             raise zoo.ZooError(f"{paths[0]} holds no {self.what} record")
         sizes = self.sizes(table.pop("sizes"))
-        return zoo.Source(with_sizes(table, sizes), "track", self.wind, skipped=skipped)
+        return zoo.Source(with_sizes(with_names(table), sizes), "track", self.wind, skipped=skipped)
 
     def _blocks(self, lines: Sequence[Line]) -> list[Block]:
         layout, block = self.layout(lines), Block(0, None)

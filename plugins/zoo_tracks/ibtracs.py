@@ -8,6 +8,7 @@ import pandas as pd
 import zoo
 from zoo_tracks import IbtracsParams, dates, ibtracs_csv, ibtracs_netcdf, sizes
 from zoo_tracks.documents import Document
+from zoo_tracks.names import with_names
 from zoo_tracks.records import MISTYPED, Records
 
 MINUTES = {"usa": 1, "cma": 2, "newdelhi": 3}
@@ -59,7 +60,7 @@ class Ibtracs(IbtracsParams):
         track = table[["time", "lat", "name", "lon"]].assign(
             storm_id=_identifiers(table), alias=table["storm_id"], **labels.where(labels > 0)
         )
-        track = sizes.with_sizes(track, _sizes(table))
+        track = sizes.with_sizes(with_names(track), _sizes(table))
         wind = zoo.WindStandard(agency.upper(), MINUTES[agency])
         return zoo.Source(track, "track", wind, skipped=skipped)
 

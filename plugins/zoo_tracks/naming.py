@@ -9,6 +9,7 @@ import pandas as pd
 import zoo
 from zoo_tracks import dates
 from zoo_tracks.documents import Document
+from zoo_tracks.names import with_names
 from zoo_tracks.sizes import with_sizes
 
 DECK_NAME = re.compile(r"(?i)[abf]([a-z]{2}\d{6})\.")
@@ -24,7 +25,7 @@ def by_agency(track: pd.DataFrame, sizes: pd.DataFrame) -> list[zoo.Source]:
     is_nhc = track["storm_id"].str[:2].isin(["AL", "EP", "CP"])
     return [
         zoo.Source(with_sizes(part, sizes), "track", zoo.WindStandard("NHC" if nhc else "JTWC", 1))
-        for nhc, part in track.groupby(is_nhc)
+        for nhc, part in with_names(track).groupby(is_nhc)
     ]
 
 

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 LEADING = ["storm_id", "time", ESTIMATE, *INTERVAL, "category", TRUTH, "split"]
 FROM_DATA = [
     "storm_id",
+    "name",
     "time",
     "split",
     "lat",
@@ -68,7 +69,8 @@ def estimates_table(
     table = table.assign(agency=wanted.agency, averaging_minutes=wanted.averaging_minutes)
     if wanted.conversion:
         table["conversion"] = wanted.conversion
-    table = table.drop(columns=[name for name in ("lat", "lon") if table[name].isna().all()])
+    unknown = table.filter(["name", "lat", "lon"]).isna().all()
+    table = table.drop(columns=unknown.index[unknown])
     first, last = [name for name in LEADING if name in table], [REASON, WARNING]
     table = table[first + [name for name in table if name not in first + last] + last]
     table.attrs["model"] = model.name

@@ -59,7 +59,7 @@ class Tracks:
         self.typed: set[str] = set()  # the storms whose track is not official
         for source in tracks:
             table = source.table.reindex(
-                columns=["storm_id", "time", "lat", "lon", "alias", *self.label_names]
+                columns=["storm_id", "time", "lat", "lon", "alias", "name", *self.label_names]
             )
             if source.has_winds:
                 winds = table["wind_kt"].to_numpy(float)
@@ -164,6 +164,20 @@ class Tracks:
     def named(self, name: str) -> str | None:
         return name if name in self._spans.index else self._aliases.get(name.upper())
 
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Of the storms that have one, such as Ida."""
+        names = text_column(self.table, "name")
+        return dict(zip(self.table["storm_id"][names != ""], names[names != ""], strict=True))
+
+    def span(self, storm: str) -> tuple[float, float]:
+        """The hours of its first and last fix, or of its forecasts if it has no fix."""
+        if storm in self.rows:
+            hours = self.hours[self.rows[storm]]
+        else:
+            hours = hours_of(self.forecasts[storm]["time"])
+        return float(hours.min()), float(hours.max())
+
     def _overlaps(self, storm: str, hours: Array) -> bool:
         start, end = self._spans.loc[storm]
         return bool(hours.max() >= start - 240 and hours.min() <= end + 240)
@@ -207,7 +221,7 @@ def place_wide(table: pd.DataFrame, tracks: Tracks) -> pd.DataFrame:
 
 
 def attach(table: pd.DataFrame, tracks: Tracks) -> tuple[pd.DataFrame, list[str]]:
-    """Give rows their track's identifier and labels, and its position where they have none.
+    """Give rows their track's identifier, name and labels, and its position where they have none.
 
     Also returns the storms that match no track.
     """
@@ -233,6 +247,8 @@ def attach(table: pd.DataFrame, tracks: Tracks) -> tuple[pd.DataFrame, list[str]
             lat[unplaced], lon[unplaced], origin[unplaced] = tracks.centres(storm, hours[unplaced])
     found = dict(zip(tracks.label_names, labels.T, strict=True)) | {EARLIER_WIND: earlier_wind}
     table = table.assign(storm_id=ids, lat=lat, lon=lon, **found)
+    if (known := table["storm_id"].map(tracks.names)).notna().any():
+        table["name"] = known.fillna(table["name"]) if "name" in table else known
     return table.assign(centre=origin) if (origin != "").any() else table, unmatched
 
 
