@@ -9,6 +9,7 @@ import pandas as pd
 
 import zoo
 from zoo import Array, netcdf
+from zoo_imagery import maps
 
 # What marks a coordinate: its name, standard name or units. The earlier word is the surer sign.
 MARKS = {
@@ -121,11 +122,7 @@ class Image:
             metres = METRES[units]
         else:
             raise zoo.ZooError(f"its x and y are in '{units}'; metres or radians are expected")
-        project = _map(tuple((name, _hashable(value)) for name, value in description.items()))
-        lat, lon = target.lat_lon()
-        x, y = project(zoo.geography.wrap(lon), lat)
-        km = float(np.nanmedian(np.abs(np.diff(ys)))) * metres / 1000
-        return target.from_axes(pixels, (ys, xs), (y / metres, x / metres), km)
+        return maps.cut(description, pixels, ys * metres, xs * metres, target)
 
 
 def planes(group: Any) -> list[Any]:
@@ -192,21 +189,6 @@ def _projection_of(image: Any) -> Any:
     if len(maps) != 1 or getattr(maps[0], "grid_mapping_name", "") == "latitude_longitude":
         return None
     return maps[0]
-
-
-def _hashable(value: Any) -> Any:
-    return tuple(value) if isinstance(value, np.ndarray) else value
-
-
-@functools.lru_cache(maxsize=8)
-def _map(description: tuple[tuple[str, Any], ...]) -> Any:
-    """From longitudes and latitudes to metres on a map; infinite beyond its horizon."""
-    import pyproj
-
-    try:
-        return pyproj.Proj(pyproj.CRS.from_cf(dict(description)))
-    except (KeyError, pyproj.exceptions.CRSError) as error:
-        raise zoo.ZooError(f"its map projection is not described in full ({error})") from error
 
 
 def _uneven(axis: Array) -> bool:

@@ -11,30 +11,21 @@ from scipy.ndimage import map_coordinates
 
 import zoo
 from helpers import eye_offset_km
+from mirror import EQUATOR, HEIGHT, POLE, places
 from scenes import NOON, along_track, assert_same_frames, scene, skipped_by
 from zoo.loading.discovery import read_files
 from zoo.testing import check_reader
+from zoo_imagery.geostationary import apparent, zenith
 
-HEIGHT, EQUATOR, POLE, ORIGIN = 35786023.0, 6378137.0, 6356752.31414, 140.0
+ORIGIN = 140.0
 PLANCK = {"planck_fk1": 10803.3, "planck_fk2": 1392.74, "planck_bc1": 0.0755, "planck_bc2": 0.99975}
 START = NOON[0] + pd.Timedelta("20s")
-
-
-def places(x, y, origin=ORIGIN):
-    """Where scan angles meet the Earth: a line of sight against the ellipsoid, without pyproj."""
-    ray = np.cos(x) * np.cos(y), np.sin(x), np.cos(x) * np.sin(y)
-    distance, flat = HEIGHT + EQUATOR, (EQUATOR / POLE) ** 2
-    a, b = ray[0] ** 2 + ray[1] ** 2 + flat * ray[2] ** 2, distance * ray[0]
-    reach = (b - np.sqrt(b**2 - a * (distance**2 - EQUATOR**2))) / a
-    out, east, north = distance - reach * ray[0], reach * ray[1], reach * ray[2]
-    lat = np.arctan(flat * north / np.hypot(out, east))
-    return np.degrees(lat), origin + np.degrees(np.arctan2(east, out))
 
 
 def abi(band=13, start=START):
     """Band 9 is 20 K colder than band 13, and others are 5 K colder."""
     x, y = -0.0425 + 5.6e-5 * np.arange(500), 0.0735 - 5.6e-5 * np.arange(500)
-    kelvin = scene(*places(x, y[:, None])) - {13: 0, 9: 20}.get(band, 5)
+    kelvin = scene(*places(x, y[:, None], ORIGIN)) - {13: 0, 9: 20}.get(band, 5)
     projection = {
         "grid_mapping_name": "geostationary",
         "perspective_point_height": HEIGHT,
@@ -169,7 +160,7 @@ def test_level_1b_radiances_agree_with_satpy():
     data.to_netcdf(file := name("L1b-RadM1", 13))
     ours = along_track(file, grid=zoo.Grid(256, 3))
     (theirs := satpy.Scene([file], "abi_l1b")).load(["C13"])
-    lat, lon = zoo.Target(ours.frames.grid, 20, 130).lat_lon()
+    lat, lon = apparent(*zoo.Target(ours.frames.grid, 20, 130).lat_lon(), ORIGIN)
     columns, rows = theirs["C13"].attrs["area"].get_array_coordinates_from_lonlat(lon, lat)
     expected = map_coordinates(theirs["C13"].to_numpy(), [rows, columns], order=1)
     np.testing.assert_allclose(ours.frames.kelvin()[0], expected, atol=0.2)
@@ -190,3 +181,23 @@ def test_a_real_excerpt_has_its_temperatures_in_their_places(shared):
 def test_a_real_file_of_another_product_is_refused(shared):
     with pytest.raises(zoo.ZooError, match=r"not imagery \(ABI L2 Land Surface"):
         along_track(next(shared.glob("samples/imagery/goes-abi/*LST*")))
+
+
+def test_parallax_by_hand():
+    """At 45 degrees of arc, tan(zenith) = 0.7071 / (0.7071 - 6371 / 42164) = 1.2718.
+
+    Cloud 12 km up then seems 15.26 km, or 0.1372 degrees, farther from the satellite.
+    """
+    assert zenith(45, -75, -75) == pytest.approx(51.82, abs=0.01)
+    assert apparent(45, -75, -75) == pytest.approx((45.1372, -75), abs=2e-4)
+    assert apparent(0, -120, -75) == pytest.approx((0, -120.1372), abs=2e-4)
+    assert apparent(0, -75, -75) == pytest.approx((0, -75))
+
+
+@pytest.mark.parametrize(("origin", "reason"), [(71, ""), (68, "too slant: 73° from the zenith")])
+def test_too_slant_a_view_has_a_reason(origin, reason):
+    data = abi().assign_coords(x=("x", 0.12 + 5.6e-5 * np.arange(500), {"units": "rad"}))
+    data["goes_imager_projection"].attrs["longitude_of_projection_origin"] = origin
+    data.to_netcdf("mine.nc")
+    found = along_track("mine.nc").table["reason"][0]
+    assert reason in found and bool(reason) == bool(found)
