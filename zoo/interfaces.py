@@ -5,7 +5,7 @@ attributes, which the core saves: plain data, NumPy arrays, torch modules or sci
 A component with no `fit` learns nothing. The protocols of the last section are optional extras.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol, Self, runtime_checkable
@@ -179,6 +179,94 @@ class DownloadSource(Protocol):
 
     def files(self, site: Site, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
         """Paths under that address."""
+
+
+class RemoteFile(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def read(self, start: int = 0, end: int | None = None) -> bytes:
+        """All of these bytes, or else `ZooError`."""
+
+
+class Hosts(Protocol):
+    """The way to the network, or to the user's mirror of it."""
+
+    notes: list[str]  # what the user should know, such as a dead or stale feed
+
+    def objects(self, bucket: str, prefix: str) -> Sequence[RemoteFile]:
+        """Those of a public S3 bucket whose keys start so, in order. A failure is noted."""
+
+    def listing(self, url: str) -> list[str]:
+        """The names that a folder's index page links to. A failure is noted."""
+
+    def file(
+        self, url: str, check: Callable[[Path], object] | None = None, final: bool = False
+    ) -> Path | None:
+        """The cached copy, brought up to date unless it is `final`. A failure is noted.
+
+        A new edition on which `check` raises `ZooError` does not replace the last good one.
+        """
+
+    def save(self, name: str, content: bytes) -> Path:
+        """Puts a file of the feed's own making in the cache."""
+
+
+@dataclass(frozen=True)
+class ActiveStorm:
+    storm_id: str
+    name: str  # blank if it has none
+    time: pd.Timestamp  # of this position, in UTC
+    lat: float
+    lon: float
+
+
+class TrackFeed(Protocol):
+    """Files that a reader knows. Each iterator is followed only as far as it is needed."""
+
+    def active(self, hosts: Hosts) -> list[ActiveStorm]: ...
+
+    def seasons(self, hosts: Hosts, year: int) -> Iterator[list[Path]]:
+        """Sets of tracks in which to look for a name, each covering every basin if it can."""
+
+    def tracks(self, hosts: Hosts, storm_id: str) -> Iterator[Path]:
+        """Those that may hold the storm, best first."""
+
+    def forecast(self, hosts: Hosts, storm_id: str) -> Path | None: ...
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The square round a storm, from a scan that starts within `minutes` of `time`."""
+
+    storm_id: str
+    time: pd.Timestamp
+    lat: float
+    lon: float
+    is_recent: bool = False  # so its files may still be arriving
+    minutes: ClassVar[int] = 10
+    half_width_km: ClassVar[float] = 800
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A small file that can be made from parts of remote ones."""
+
+    name: str
+    size: float  # about how many bytes have to be fetched for it
+    fetch: Callable[[], bytes]
+    is_whole: bool = True  # if not, a better one is looked for next time
+
+
+class ImageryFeed(Protocol):
+    def rank(self, wanted: Wanted) -> float | None:
+        """Feeds are tried lowest first: say, by view zenith angle. None if it has no such scan."""
+
+    def find(self, hosts: Hosts, wanted: Wanted) -> Piece | None:
+        """Its reader must give the piece's row that `storm_id`, and leave the centre to a track."""
 
 
 class ComparisonTable(Protocol):

@@ -12,6 +12,7 @@ READERS = {
     "kochi": "kochi:Kochi",
     "goes-abi": "goes:Abi",
     "level-1b": "level1b:Level1b",
+    "fetched-piece": "pieces:Pieces",
     "cf-netcdf": "gridded:Gridded",
 }
 DOWNLOADS = {
@@ -22,6 +23,13 @@ DOWNLOADS = {
     "mergir": "Mergir",
     "kochi": "Kochi",
     "tc-primed": "Primed",
+}
+FEEDS = {
+    "goes-east": "goes_feed:East",
+    "goes-west": "goes_feed:West",
+    "himawari": "himawari_feed:Himawari",
+    "gridsat": "gridsat_feed:GridSat",
+    "out-of-view": "satellites:OutOfView",
 }
 SCALES = (
     # Half a kelvin a grey down to 242 K, and one below that.
@@ -40,5 +48,7 @@ def register_components(register: zoo.Register) -> None:
         register.reader(name, f"zoo_imagery.{target}")
     for name, cls in DOWNLOADS.items():
         register.download(name, f"zoo_imagery.downloads:{cls}")
+    for name, target in FEEDS.items():
+        register.imagery_feed(name, f"zoo_imagery.{target}")
     for scale in SCALES:
         register.scale(scale)

@@ -23,6 +23,7 @@ def register_components(register: zoo.Register) -> None:
     register.reader("f-deck", "zoo_tracks.fdeck:FDeck")
     register.reader("tcvitals", "zoo_tracks.tcvitals:TcVitals")
     register.reader("table", "zoo_tracks.table:Table")
+    register.track_feed("atcf", "zoo_tracks.feed:Agencies")
     register.download("jma", "zoo_tracks.downloads:Jma")
     register.download("hurdat2", "zoo_tracks.downloads:Hurdat2")
     register.download("ibtracs", "zoo_tracks.downloads:Ibtracs")

@@ -48,11 +48,11 @@ class Jtwc:
     def files(self, site: zoo.Site, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
         if not seasons:
             raise zoo.ZooError("say which seasons with --season")
-        return [
-            f"{season}/{season}s-{basin}/{basin}{season}.zip"
-            for season in seasons
-            for basin in ("bwp", "bio", "bsh")
-        ]
+        return [self.season(decks, year) for year in seasons for decks in ("bwp", "bio", "bsh")]
+
+    @staticmethod
+    def season(decks: str, year: int) -> str:
+        return f"{year}/{year}s-{decks}/{decks}{year}.zip"
 
 
 class Cma:

@@ -3,7 +3,6 @@
 import inspect
 import itertools
 import logging
-import re
 import shutil
 import tarfile
 import zlib
@@ -11,7 +10,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from urllib.parse import unquote
 
 from filelock import FileLock
 
@@ -26,7 +24,7 @@ from zoo.base.files import (
     write_json,
 )
 from zoo.interfaces import DownloadSource
-from zoo.loading.transfer import Edition, Transfer, get
+from zoo.loading.transfer import Edition, Transfer, links
 from zoo.registry import Registry
 
 log = logging.getLogger(__name__)
@@ -43,9 +41,7 @@ class Download:
 
     def listing(self, path: str) -> list[str]:
         """The names that a folder's index page links to."""
-        page = get(self._url(path), lambda response: str(response.text))
-        links = re.findall(r"""(?i)href=["']([^"'?#]+)["']""", page)
-        return list(dict.fromkeys(PurePosixPath(unquote(link)).name for link in links))
+        return links(self._url(path))
 
     def fetch(self, path: str, target: Path, unpack: bool = False) -> None:
         """Bring `target` up to date. With `unpack`, it is the folder of an archive's files."""

@@ -4,8 +4,9 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TypeVar
+from urllib.parse import unquote
 
 import requests
 
@@ -20,6 +21,14 @@ WEB_PAGE = re.compile(rb"(?i)\s*<(!doctype html|html)")
 
 class Interrupted(Exception):
     """The transfer is worth another attempt."""
+
+
+class Unreachable(ZooError):
+    """Every attempt has failed."""
+
+
+class Absent(ZooError):
+    """The server answers, and has no such file for us."""
 
 
 @dataclass(frozen=True)
@@ -61,17 +70,16 @@ def get(
     url: str,
     consume: Callable[[requests.Response], T],
     headers: Callable[[], Mapping[str, str]] = dict,
+    timeout: float = TIMEOUT_SECONDS,
 ) -> T:
     """`headers` is called anew for each attempt."""
     for attempt in range(ATTEMPTS):
         time.sleep((2**attempt - 1) / 4)
         try:
-            with requests.get(
-                url, headers=headers(), stream=True, timeout=TIMEOUT_SECONDS
-            ) as response:
+            with requests.get(url, headers=headers(), stream=True, timeout=timeout) as response:
                 status = f"{response.status_code} {response.reason}"
-                if response.status_code in (401, 403, 404):
-                    raise ZooError(f"{url}: {status}")
+                if response.status_code in (400, 401, 403, 404, 410):
+                    raise Absent(f"{url}: {status}")
                 if response.ok or response.status_code == 416:
                     return consume(response)
                 cause = status
@@ -79,7 +87,14 @@ def get(
             cause = str(error)
         except requests.RequestException:
             cause = "the connection failed"
-    raise ZooError(f"could not fetch {url} in {ATTEMPTS} attempts ({cause})")
+    raise Unreachable(f"could not fetch {url} in {ATTEMPTS} attempts ({cause})")
+
+
+def links(url: str, timeout: float = TIMEOUT_SECONDS) -> list[str]:
+    """The names that a folder's index page links to."""
+    page = get(url, lambda response: str(response.text), timeout=timeout)
+    found = re.findall(r"""(?i)href=["']([^"'?#]+)["']""", page)
+    return list(dict.fromkeys(PurePosixPath(unquote(link)).name for link in found))
 
 
 class Transfer:
@@ -89,9 +104,9 @@ class Transfer:
         self.url, self.file, self.note = url, file, file.with_name(f"{file.name}.json")
         self.held = held if held.url == url else Edition()
 
-    def run(self) -> Edition | None:
+    def run(self, timeout: float = TIMEOUT_SECONDS) -> Edition | None:
         """The edition now in the file; or None if the server still has the one `held`."""
-        return get(self.url, self._receive, self._headers)
+        return get(self.url, self._receive, self._headers, timeout)
 
     def discard(self) -> None:
         self.note.unlink(missing_ok=True)

@@ -24,7 +24,12 @@ log = logging.getLogger(__name__)
 
 GROUP = "cyclone_zoo"
 STAGE_KINDS = ("features", "estimator", "classifier", "smoother")
-KINDS = (*STAGE_KINDS, "reader", "writer", "centre_finder", "inspector", "download", "comparison")
+FETCHING_KINDS = ("download", "track_feed", "imagery_feed")
+KINDS = (
+    *STAGE_KINDS,
+    *("reader", "writer", "centre_finder", "inspector", *FETCHING_KINDS, "comparison"),
+)
+UNNAMED_KINDS = ("centre_finder", "inspector", "track_feed", "imagery_feed")  # by any command
 
 Declaration = Quantity | Column | Scale | Augmentation
 Declared = TypeVar("Declared", Quantity, Column, Scale, Augmentation)
@@ -90,6 +95,8 @@ class Register:
         self.centre_finder = functools.partial(self.add, "centre_finder")
         self.inspector = functools.partial(self.add, "inspector")
         self.download = functools.partial(self.add, "download")
+        self.track_feed = functools.partial(self.add, "track_feed")
+        self.imagery_feed = functools.partial(self.add, "imagery_feed")
         self.comparison = functools.partial(self.add, "comparison")
         self.declarations: list[Declaration] = []
 
@@ -195,7 +202,7 @@ class Catalogue:
 
     def of_kind(self, kind: str) -> dict[str, Component]:
         """Runs no waiting file."""
-        if kind in ("centre_finder", "inspector") and self.promised(kind):  # no command names one
+        if kind in UNNAMED_KINDS and self.promised(kind):
             log.warning("a local %s is not used%s", kind.replace("_", " "), self.waiting_note())
         return {name: each for (its, name), each in self.components.items() if its == kind}
 

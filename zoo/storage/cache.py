@@ -1,4 +1,4 @@
-"""Lists and prunes the cache. Everything in it can be computed again.
+"""Lists and prunes the cache. Everything in it can be computed or fetched again.
 
 A workflow holds a lease while it runs, and touches what it uses. Pruning leaves whatever was
 touched since the oldest live lease began. A lease is a file lock, so it ends with its process.
@@ -18,11 +18,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from zoo.base.errors import ZooError
-from zoo.base.files import PARTIAL, cache_folder, read_json, read_text
+from zoo.base.files import PARTIAL, cache_folder, digest, read_json, read_text
 
 log = logging.getLogger(__name__)
 
-KINDS = ("frames", "fits", "unfinished", "outputs", "runs")
+KINDS = ("frames", "fits", "unfinished", "outputs", "runs", "tracks", "pieces")
 LOCKED_WHILE_WRITTEN = ("frames", "unfinished")
 DAMAGED = "(damaged)"
 
@@ -44,6 +44,14 @@ def mark_used(path: Path) -> None:
     if path.is_relative_to(cache_folder()):
         with suppress(OSError):
             os.utime(path)
+
+
+def cache_entry(kind: str, what: str) -> Path:
+    """The folder for this, made if need be and marked as used."""
+    folder = cache_folder() / kind / digest(what)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "origin.txt").write_text(what, encoding="utf-8")
+    return folder
 
 
 def cache_entries() -> list[dict[str, Any]]:

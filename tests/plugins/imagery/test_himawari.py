@@ -12,6 +12,7 @@ import zoo
 from helpers import eye_offset_km
 from scenes import skipped_by
 from zoo.testing import check_reader
+from zoo_imagery import hsd
 
 
 def test_nepartak_s_eye_is_at_the_centre_of_its_himawari_crop(shared):
@@ -46,3 +47,23 @@ def test_a_renamed_file_is_known_by_its_header(shared, tmp_path):
     (tmp_path / file.stem).write_bytes(content)
     data = zoo.load_data(tmp_path / file.stem, track=shared / "samples/tracks/jma/bst_all.txt")
     assert "the picture is 3.9 µm shortwave infrared" in data.table["reason"][0]
+
+
+def test_our_reading_of_a_real_file_is_satpy_s(shared):
+    satpy = pytest.importorskip("satpy")
+    file = next(shared.glob("samples/imagery/himawari-hsd/*"))
+    ours = hsd.patch(hsd.opened(file.name, file.read_bytes()))
+    (scene := satpy.Scene([str(file)], "ahi_hsd")).load(["B13"])
+    np.testing.assert_allclose(ours.kelvin, scene["B13"].to_numpy(), atol=0.001)
+    np.testing.assert_allclose(ours.xs, scene["B13"]["x"], atol=5)  # metres
+    np.testing.assert_allclose(ours.ys, scene["B13"]["y"], atol=5)
+
+
+@pytest.mark.parametrize("kept", [0, 700, 100_000])
+@pytest.mark.parametrize("suffix", ["", ".bz2"])
+def test_a_file_that_is_cut_short_has_a_reason(shared, tmp_path, suffix, kept):
+    file = next(shared.glob("samples/imagery/himawari-hsd/*"))
+    content = file.read_bytes() if suffix else bz2.decompress(file.read_bytes())
+    (cut := tmp_path / (file.stem + suffix)).write_bytes(content[:kept])
+    data = zoo.load_data(cut, track=shared / "samples/tracks/atcf/bwp022016.dat")
+    assert data.table["reason"][0].startswith("unreadable picture")
