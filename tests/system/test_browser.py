@@ -2,11 +2,13 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import psutil
 import pytest
 from selenium import webdriver
 
+import watched
 import zoo
 from helpers import ZOO, free_port, registry, serving, storms_table, wait_for, write_table_data
 from zoo.tracking.store import client
@@ -65,3 +67,38 @@ def test_zoo_ui_shows_the_run_and_listens_on_loopback_only(browser, table_data):
         browser.get(f"http://127.0.0.1:{port}/#/experiments/{experiment}/runs/{run_id}")
         wait_for(lambda: "test_rmse" in text(browser))
         assert "seen-in-the-ui" in text(browser)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_live_page_fits_a_phone_and_ages_without_its_watcher(browser, scheme):
+    watched.deck()
+    watched.pictures(11, 12)
+    watched.one_round()
+    metrics = {"width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    features = [{"name": "prefers-color-scheme", "value": scheme}]
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+    browser.get(Path("out/index.html").resolve().as_uri())
+
+    def seen_after(minutes):
+        now = (watched.at(12).timestamp() + 60 * minutes) * 1000
+        wake = "document.dispatchEvent(new Event('visibilitychange'))"
+        script = f"Date.now = () => {now}; {wake}; return document.body.innerText"
+        return browser.execute_script(script)
+
+    assert browser.execute_script("return document.documentElement.scrollWidth") == 390
+    widths = browser.execute_script("return [...document.images].map(image => image.naturalWidth)")
+    assert len(widths) == 2
+    assert min(widths) > 390
+    ground = browser.execute_script("return getComputedStyle(document.body).backgroundColor")
+    assert (int(ground[4:].split(",")[0]) < 60) == (scheme == "dark")
+    fresh, late = seen_after(12), seen_after(605)
+    assert "Research guidance" in fresh
+    assert "12 min ago" in fresh
+    assert "10 h 5 min ago" in late
+    for alert in ("Stale", "the watcher may have stopped"):
+        assert alert not in fresh
+        assert alert in late
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
+    browser.get("about:blank")

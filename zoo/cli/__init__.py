@@ -8,7 +8,7 @@ import sys
 import click
 
 from zoo.base.errors import ZooError
-from zoo.cli import applying, browsing, data, fitting, history
+from zoo.cli import applying, browsing, data, fitting, history, watching
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -17,7 +17,7 @@ def cli() -> None:
     """Estimate tropical cyclone intensity from infrared images. Start with `zoo demo`."""
 
 
-for module in (applying, browsing, data, fitting, history):
+for module in (applying, browsing, data, fitting, history, watching):
     for command in module.COMMANDS:
         cli.add_command(command)
 

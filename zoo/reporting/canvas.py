@@ -47,10 +47,10 @@ def new_axes(
     return axes
 
 
-def rendered(figure: Any, form: str = "png") -> bytes:
+def rendered(figure: Any, form: str = "png", dpi: int | None = None) -> bytes:
     buffer = io.BytesIO()
     options: dict[str, Any] = {"metadata": {"Title": MARK}} if form in FORMATS else {}
     if form == "png":
         options["pil_kwargs"] = {"compress_level": 3}
-    figure.savefig(buffer, format=form, **options)
+    figure.savefig(buffer, format=form, dpi=dpi, **options)
     return buffer.getvalue()

@@ -11,7 +11,8 @@ MISSING = "#cc79a7"
 # By degrees Celsius: greys for the sea and low cloud, and colours for deep cloud.
 ENHANCEMENT = {
     -95: "#ffffff",
-    -80: "#1a0a0a",
+    -87: "#7b3fe0",
+    -80: "#240a14",
     -72: "#d7191c",
     -63: "#ffe433",
     -54: "#1a9850",

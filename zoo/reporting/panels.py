@@ -52,7 +52,7 @@ def draw_targets(
     axes.set(ylabel=f"{name} ({targets[0].unit})", xlim=span)
 
 
-def notes_of(rows: pd.DataFrame) -> list[tuple[str, str]]:
+def notes_of(rows: pd.DataFrame, letters: int = LINE_LETTERS) -> list[tuple[str, str]]:
     """Lines with their colours. The latest note comes first, since it matters most."""
     lines = []
     for column, (heading, symbol, _, colour) in MARKS.items():
@@ -64,7 +64,7 @@ def notes_of(rows: pd.DataFrame) -> list[tuple[str, str]]:
             when = f"{times.iloc[-1]:%d %b %H:%M}"
             if len(times) > 1:
                 when = f"{len(times)} of {len(rows)} times, last at {when}"
-            wrapped = textwrap.wrap(f"{symbol} {heading} ({when}): {text}", LINE_LETTERS)
+            wrapped = textwrap.wrap(f"{symbol} {heading} ({when}): {text}", letters)
             lines += [(line, colour) for line in wrapped]
         if len(texts) > MOST_NOTES:
             lines.append((f"{symbol} and {len(texts) - MOST_NOTES} more: see the table", colour))

@@ -18,8 +18,13 @@ RECEIPTS = "written.txt"
 STANDARD_OUTPUT = 1
 
 
-def write_file(path: Path, content: bytes, vouched: str | None = None) -> None:
-    """Write whole or not at all. A link is followed, and a pipe or a terminal is written into."""
+def write_file(
+    path: Path, content: bytes, vouched: str | None = None, receipt: bool = True
+) -> None:
+    """Write whole or not at all. A link is followed, and a pipe or a terminal is written into.
+
+    A caller that keeps the checksums of what it wrote, to vouch for them, needs no `receipt`.
+    """
     if _is_stream(path):
         with path.open("ab") as stream:
             stream.write(content)
@@ -27,7 +32,8 @@ def write_file(path: Path, content: bytes, vouched: str | None = None) -> None:
     target = path.resolve()
     with atomic(target) as draft:
         draft.write_bytes(content)
-        _keep_receipt(draft)
+        if receipt:
+            _keep_receipt(draft)
         refuse_foreign_file(path, vouched)  # last, since a file may have appeared meanwhile
         if target.exists():
             shutil.copymode(target, draft)
