@@ -76,6 +76,26 @@ def test_removed_files_stay_in_the_record_even_under_another_home(tmp_path, monk
     assert batch().splitlines()[-1] != expected.splitlines()[-1]  # the past matters
 
 
+def test_a_track_that_is_left_alone_in_the_folder_replaces_no_rows():
+    pictures(0, 6, 12)
+    shutil.move(deck(), "in")
+    one_round(track=None)
+    before = written()
+    for hour in (0, 6, 12):
+        file(hour).unlink()
+    assert "its pictures have gone" in one_round(track=None)
+    assert written() == before
+
+
+def test_a_picture_dated_in_the_future_goes_with_its_file():
+    deck(hours=(6, 12, 18))
+    pictures(12, 18)
+    one_round()
+    file(18).unlink()
+    one_round()
+    assert hours_in() == [12]
+
+
 def test_a_damaged_track_leaves_the_last_rows_and_says_so():
     deck()
     pictures(0)

@@ -1,12 +1,14 @@
 """A storm's record across a watcher's rounds: its kept past, and its changes of identifier."""
 
 import re
+import time
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from zoo.base.columns import Array
+from zoo.base.errors import ZooError
 from zoo.dataset.dataset import Dataset
 from zoo.dataset.record import extended
 from zoo.loading.load import LONGEST_STORM_GAP_DAYS
@@ -30,9 +32,12 @@ def with_past(data: Dataset, past: Dataset | None, same_within_hours: float = 0)
     """With the kept rows of those times whose files have gone. Whatever is there now wins."""
     if past is None:
         return data
+    if past.frames and not data.frames:  # only its track is left
+        raise ZooError("its pictures have gone")
     present = data.hours[~data.table["reason"].str.match(LOST_PICTURE).to_numpy(bool)]
     is_there = (np.abs(past.hours[:, None] - present) <= same_within_hours).any(axis=1)
-    return _joined(data, past.take(np.flatnonzero(~is_there)))
+    is_misdated = past.hours > time.time() / 3600 + 1  # it would pass for the latest
+    return _joined(data, past.take(np.flatnonzero(~is_there & ~is_misdated)))
 
 
 def with_forerunner(data: Dataset, earlier: Dataset) -> Dataset:
@@ -43,9 +48,8 @@ def with_forerunner(data: Dataset, earlier: Dataset) -> Dataset:
 
 
 def _joined(data: Dataset, more: Dataset) -> Dataset:
-    """Rows that were kept for a model on another grid are of no use."""
-    grids = [each.frames and each.frames.grid for each in (data, more)]
-    if not len(more) or grids[0] != grids[1]:
+    """Labels of another averaging period are left behind."""
+    if not len(more):
         return data
     rows = more.table.filter(data.table.columns)
     if more.wind.averaging_minutes != data.wind.averaging_minutes:

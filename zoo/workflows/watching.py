@@ -9,6 +9,8 @@ from pathlib import Path
 
 from zoo.base.errors import ZooError
 from zoo.compose.model import Model
+from zoo.loading.fetching import _interval, active_storms, fetch_storm
+from zoo.loading.hosts import Network
 from zoo.loading.load import Paths, as_list, load_data
 from zoo.registry import Registry
 from zoo.reporting.live_page import live_page
@@ -18,6 +20,7 @@ from zoo.workflows.feeds import Feed, Reading
 from zoo.workflows.folder_feed import FolderFeed
 from zoo.workflows.models import load_model
 from zoo.workflows.publishing import Publisher
+from zoo.workflows.storm_feed import StormFeed
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,8 @@ def watch(
     beside: str | Path | Model | None = "adt",
     track: Paths | None = None,
     agency: str | None = None,
+    every: str = "3h",
+    mirror: str | None = None,
     once: bool = False,
     interval_seconds: float | None = None,
     registry: Registry | None = None,
@@ -52,6 +57,8 @@ def watch(
         beside: a second opinion to show on the page.
         track: best tracks or forecasts, which are read again when they change.
         agency: whose winds to take from a track that has several.
+        every: the time between fetched pictures, such as 3h or 30min.
+        mirror: one address that stands in for all hosts.
         once: make one round, and return.
         interval_seconds: between rounds; by default 5 for a folder and 120 when fetching.
         registry: by default the bundled one, with the working folder's.
@@ -61,11 +68,24 @@ def watch(
     folders = [Path(folder).expanduser().resolve()] if folder else []
     tracks = [Path(each).expanduser().resolve() for each in as_list(track)]
     _check_paths([*folders, *tracks], out)
+    if tracks and not (folder or storms):
+        raise ZooError("--track goes with a folder or with --storm")
+    _interval(every), Network(mirror)  # refused now, and not on the page at every round
     model = _model(model, registry)
     publisher = Publisher(model, _model(beside, registry) if beside else None, registry, device)
     load = functools.partial(load_data, agency=agency, grid=model.grid, registry=registry)
-    feed: Feed = FolderFeed(folders[0], tracks, as_list(storms), load, registry.catalogue)
+    feed: Feed
+    if folders:
+        feed = FolderFeed(folders[0], tracks, as_list(storms), load, registry.catalogue)
+    else:
+        active = functools.partial(active_storms, mirror=mirror, registry=registry)
+        fetch = functools.partial(
+            fetch_storm, every=every, mirror=mirror, track=tracks, registry=registry
+        )
+        feed = StormFeed(as_list(storms), fetch, active, load)
     with opened_board(out) as board:
+        if not once:
+            log.info("watching, until interrupted; the page is %s", out / PAGE)
         _follow(feed, board, publisher, interval_seconds or feed.interval_seconds, once)
     return out / PAGE
 
