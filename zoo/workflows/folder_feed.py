@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from zoo.base.errors import ZooError
+from zoo.dataset.dataset import Dataset
 from zoo.loading.observations import observe
 from zoo.loading.typed import _is_called
 from zoo.registry.catalogue import Catalogue
@@ -59,7 +60,7 @@ class FolderFeed:
         return list(table["storm_id"].astype(str).unique())
 
     def _keep_wanted(self, reading: Reading) -> None:
-        found = {}
+        found: dict[str, Dataset] = {}
         for name in self.wanted:
             own = {s: d for s, d in reading.storms.items() if _is_called(d.table, name).any()}
             if not own:
