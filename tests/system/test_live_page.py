@@ -96,6 +96,12 @@ def test_a_storm_turns_stale_and_then_leaves_if_it_is_not_followed():
     assert "No active storms. Earlier storms Edouard" in words(ended, hours_later=48)
 
 
+def test_a_note_stays_text_and_shows_no_password():
+    notes = ["could not fetch http://me:secret@127.0.0.1/<b>"] * 3
+    page = live_page({}, notes, {}, NOON, timedelta(0)).decode()
+    assert page.count("could not fetch http://127.0.0.1/&lt;b&gt;") == 3
+
+
 @pytest.mark.parametrize(
     ("hours", "lons", "expected"),
     [

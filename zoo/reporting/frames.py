@@ -116,6 +116,7 @@ def plot_storms(
 ) -> None:
     """Each storm's series beside its peak and latest pictures, above its reasons and warnings."""
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     form = picture_format(file)
     storms = [rows for _, rows in table.groupby("storm_id", sort=False)]
@@ -128,7 +129,7 @@ def plot_storms(
     heights = [[3.7, *[1.8] * len(charts), panels.LINE_INCHES * len(each) + 0.1] for each in notes]
     with styled():
         totals = [sum(each) for each in heights]
-        figure = Figure((12, sum(totals) + 0.25), layout="constrained")
+        figure = Figure((12, sum(totals) + 0.25), layout=ConstrainedLayoutEngine(h_pad=0.08))
         figure.supxlabel(GUIDANCE, x=0.995, ha="right", size=8, color="dimgrey")
         areas = figure.add_gridspec(len(storms), height_ratios=totals)
         for index, rows in enumerate(storms):
@@ -148,6 +149,7 @@ def plot_storms(
                 draw_with_key(axes := figure.add_subplot(grid[0, column]), data, row, engine, root)
                 axes.set_title(caption, size=9)
             fix = [(line, "black") for line in latest_fix(rows, targets)]
+            fix[:1] = [(f"Last estimate, at {line}", colour) for line, colour in fix[:1]]
             if not data.frames:
                 panels.write(figure.add_subplot(grid[:-1, split:]), fix)
             elif charts:
