@@ -34,7 +34,8 @@ def pictures(*hours, storms=(WEST, EAST)):
             kelvin = np.minimum(kelvin, 295 - (295 - storm) * (0.86 + hour % 24 / 100))
         about = {"units": "K", "long_name": "brightness temperature"}
         layers = {"Tb": (("time", "lat", "lon"), kelvin[None].astype("f4"), about)}
-        xr.Dataset(layers, {"time": [at(hour)], "lat": lats, "lon": lons}).to_netcdf(file(hour))
+        xr.Dataset(layers, {"time": [at(hour)], "lat": lats, "lon": lons}).to_netcdf("new.nc")
+        Path("new.nc").replace(file(hour))  # HDF5 cannot write a file that a watcher has open
 
 
 def file(hour):
