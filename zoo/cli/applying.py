@@ -11,12 +11,18 @@ from zoo.cli import shared
 
 @click.command()
 @click.argument("model")
-@click.argument("inputs", nargs=-1, required=True)
+@click.argument("inputs", nargs=-1)
 @shared.track
 @shared.agency
 @click.option("--at", metavar="LAT,LON", help="A first guess of the centre, such as 15.2,-135.")
 @click.option("--time", metavar="TIME", help="Of the one picture, or of the one to choose.")
-@click.option("--storm", metavar="ID", help="Names the storm, or chooses it.")
+@click.option(
+    "--storm", metavar="ID", help="With no INPUTS, fetch it. Otherwise it names or chooses one."
+)
+@click.option("--from", "start", metavar="TIME", help="The earliest picture to fetch.")
+@click.option("--until", metavar="TIME", help="The latest picture to fetch.")
+@click.option("--every", metavar="3h", help="The time between pictures to fetch.")
+@click.option("--mirror", metavar="URL", help="One address that stands in for all hosts.")
 @click.option("--km-per-pixel", type=float, help="Of a plain picture with the storm at its middle.")
 @click.option(
     "--scale",
@@ -45,7 +51,10 @@ from zoo.cli import shared
 def estimate(
     model: str, inputs: tuple[str, ...], form: str | None, output: str | None, **options: Any
 ) -> None:
-    """Apply MODEL (a shipped name, a folder, a run id or a models:/ URI) to INPUTS."""
+    """Apply MODEL (a shipped name, a folder, a run id or a models:/ URI) to INPUTS.
+
+    With no INPUTS, --storm AL092021 or --storm 'Ida 2021' fetches that storm's track and imagery.
+    """
     from zoo.cli.terminal import print_estimates
     from zoo.workflows.estimating import writer_for
 
@@ -57,7 +66,7 @@ def estimate(
     heads = [each.averaging_minutes for each in fitted.winds] if fitted.other_winds else []
     if isinstance(writer, zoo.OneStandardWriter) and writer.averaging_minutes in heads:
         options["averaging_minutes"] = writer.averaging_minutes
-    table = zoo.estimate(fitted, inputs, **options)
+    table = zoo.estimate(fitted, inputs or None, **options)
     if at_terminal and not form:
         print_estimates(table, registry.catalogue)
         return

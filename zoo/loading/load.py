@@ -105,11 +105,15 @@ def load_data(
     return dataset
 
 
+def is_given(option: object) -> bool:
+    return option is not None and not (isinstance(option, tuple | list) and not option)
+
+
 def as_dataset(data: Data | Dataset, **loading: Any) -> Dataset:
     """Loads what is not loaded yet. What is can no longer be told where or when it is."""
     if not isinstance(data, Dataset):
         return load_data(data, **loading)
-    told = {name for name, value in loading.items() if value is not None and np.size(value)}
+    told = {name for name, value in loading.items() if is_given(value)}
     if late := told - {"convert", "grid", "registry"}:
         raise ZooError(f"these data are loaded already: give {listed(sorted(late))} to load_data")
     return data

@@ -10,7 +10,8 @@ from zoo.base.errors import ZooError, listed
 from zoo.compose.model import Model
 from zoo.dataset.dataset import Dataset
 from zoo.interfaces import Writer
-from zoo.loading.load import Data, as_dataset
+from zoo.loading.fetching import fetch_storm
+from zoo.loading.load import Data, as_dataset, is_given
 from zoo.registry import Registry
 from zoo.reporting.frames import picture_format, plot_storms
 from zoo.results.applying import Applier
@@ -20,11 +21,13 @@ from zoo.workflows.models import load_model
 
 log = logging.getLogger(__name__)
 
+FETCHING = {"start", "until", "every", "mirror"}
+
 
 @cache_lease()
 def estimate(
     model: str | Path | Model,
-    data: Data | Dataset,
+    data: Data | Dataset | None = None,
     *,
     averaging_minutes: int | None = None,
     convert: str | None = None,
@@ -42,7 +45,8 @@ def estimate(
 
     Args:
         model: a shipped name, a strategy that needs no fit, a folder, a run id or a models:/ URI.
-        data: what `load_data` takes, or what it or `from_arrays` returned.
+        data: what `load_data` takes, or what it or `from_arrays` returned. With none, `storm`
+            is fetched by its name, which is the only case that uses the network.
         averaging_minutes: of the winds wanted; by default the model's own.
         convert: the conversion to use if the model has no wind of that period.
         settings: parameters to override, for a strategy that needs no fit.
@@ -51,12 +55,17 @@ def estimate(
         registry: by default the bundled one, with the working folder's.
         device: auto, cpu, cuda, cuda:N or mps.
         **loading: for `load_data`: `track`, `agency`, `at`, `time`, `storm`, `km_per_pixel` and
-            `scale`.
+            `scale`. With no data, for `fetch_storm`: `start`, `until`, `every` and `mirror`.
     """
     if plot:
         picture_format(Path(plot))  # a wrong name should cost no waiting
     registry = registry or Registry()
     model = model if isinstance(model, Model) else load_model(model, registry, settings)
+    loading = {name: value for name, value in loading.items() if is_given(value)}
+    if data is None:
+        data, loading = _fetched(loading, registry)
+    elif FETCHING & loading.keys():
+        raise ZooError("--from, --until, --every and --mirror apply only to --storm with no input")
     data = as_dataset(data, convert=convert, grid=model.grid, registry=registry, **loading)
     applier = Applier(model, registry.catalogue, averaging_minutes, convert, inspect, device)
     applied = applier.apply(data)
@@ -67,6 +76,20 @@ def estimate(
     if plot:
         plot_storms(table, applied.data, applied.engine, model.root, applied.wind, Path(plot))
     return table
+
+
+def _fetched(options: dict[str, Any], registry: Registry) -> tuple[list[Path], dict[str, Any]]:
+    """A storm's files, and the options with which to load them."""
+    if "storm" not in options:
+        raise ZooError("give files or a folder, or a storm to fetch, such as --storm 'Ida 2021'")
+    if options.keys() - FETCHING - {"storm", "track", "agency"}:
+        raise ZooError(
+            "--at, --time, --km-per-pixel and --scale describe a file, and none was given;"
+            " choose the times to fetch with --from and --until"
+        )
+    agency = options.pop("agency", None)
+    fetched = fetch_storm(**options, registry=registry)
+    return fetched.files, {"track": fetched.tracks, "agency": agency}
 
 
 def write_estimates(
