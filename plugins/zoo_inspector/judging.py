@@ -101,5 +101,5 @@ def _network(kind: type[nn.Module], name: str) -> nn.Module:
         network = kind()
     file = Path(__file__).with_name(f"{name}.safetensors")
     network.load_state_dict(safetensors.torch.load_file(file))
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     return network.eval()

@@ -10,7 +10,7 @@ import zoo
 WIDTHS = (2, 2, 12, 3, 4, 10, 1, 5, 6, 5, 1, 3, 1, 4, 1, 4, 3, 4, 4, 4, 4, 4, 1, 1, 1, 1, 1, 3, 3,
           1, 5, 3, 4, 2, 1, 2, 3, 1, 2, 4, 4, 4, 2, 6, 1, 0)  # fmt: skip
 SCENES = {"UNIFRM": "CDO", "IRRCDO": "ICDO", "EMBC": "EMBC", "CRVBND": "CBND", "SHEAR": "SHER"}
-ATCF_ID = re.compile(r"(AL|EP|CP|WP|IO|SH|SL)(\d\d)\d{4}")
+ATCF_ID = re.compile(r"(AL|EP|CP|WP|IO|SH|SL)(\d\d)\d{4}(?:-\d+)?")  # an invest number may recur
 SITE = "ZOO"
 LEARNED = "learned"  # starts the comment where the model was trained on that storm
 COMMENT_WIDTH = 52

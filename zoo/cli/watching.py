@@ -18,7 +18,7 @@ from zoo.cli import shared
 @shared.track
 @shared.agency
 @click.option(
-    "--every", default="3h", show_default=True, metavar="TIME", help="Between fetched pictures."
+    "--every", default="1h", show_default=True, metavar="TIME", help="Between fetched pictures."
 )
 @click.option("--mirror", metavar="URL", help="One address that stands in for all hosts.")
 @click.option("--once", is_flag=True, help="Make one round, and stop.")

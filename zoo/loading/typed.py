@@ -94,7 +94,7 @@ class Typed:
         """The typed storm, among all that a track places in wide pictures."""
         if not self.storm or rows.empty:
             return rows
-        is_it = _is_called(rows, self.storm) | (rows["storm_id"] == tracks.named(self.storm))
+        is_it = is_called(rows, self.storm) | (rows["storm_id"] == tracks.named(self.storm))
         if not is_it.any():
             present = listed(rows["storm_id"].unique())
             raise ZooError(f"--storm: at that time the track has {present}, and no {self.storm}")
@@ -119,7 +119,7 @@ class Typed:
     def _of_the_storm(self, rows: pd.DataFrame) -> pd.DataFrame:
         if not self.storm or "storm_id" not in rows:
             return rows
-        if (is_it := _is_called(rows, self.storm)).any():
+        if (is_it := is_called(rows, self.storm)).any():
             return rows[is_it]
         storms = rows["storm_id"].dropna().unique()
         if len(storms) > 1:
@@ -159,7 +159,7 @@ class Typed:
 NOTHING_TYPED = Typed()
 
 
-def _is_called(rows: pd.DataFrame, storm: str) -> pd.Series:
+def is_called(rows: pd.DataFrame, storm: str) -> pd.Series:
     """By identifier or by name, which may have the storm's year after it."""
     wanted = " ".join(storm.upper().split())
     names = [text_column(rows, column).str.upper() for column in ("storm_id", "alias", "name")]

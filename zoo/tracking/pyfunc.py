@@ -54,7 +54,7 @@ class Estimates:
 
 def _as_data(data: Any) -> Any:
     if isinstance(data, dict):
-        data = [data] if np.ndim(data.get("time")) == 0 else _table(data)
+        data = [data] if np.ndim(data.get("time", "")) == 0 else _table(data)
     if isinstance(data, list) and all(isinstance(row, dict) for row in data):
         data = _table(data)
     if isinstance(data, pd.DataFrame) and "path" in data:

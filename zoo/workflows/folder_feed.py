@@ -8,7 +8,7 @@ from pathlib import Path
 from zoo.base.errors import ZooError
 from zoo.dataset.dataset import Dataset
 from zoo.loading.observations import observe
-from zoo.loading.typed import _is_called
+from zoo.loading.typed import is_called
 from zoo.registry.catalogue import Catalogue
 from zoo.registry.descriptor import Descriptor, descriptor_at
 from zoo.workflows.board import Board
@@ -62,7 +62,7 @@ class FolderFeed:
     def _keep_wanted(self, reading: Reading) -> None:
         found: dict[str, Dataset] = {}
         for name in self.wanted:
-            own = {s: d for s, d in reading.storms.items() if _is_called(d.table, name).any()}
+            own = {s: d for s, d in reading.storms.items() if is_called(d.table, name).any()}
             if not own:
                 reading.note(f"The folder has nothing of {name}.")
             found |= own

@@ -9,7 +9,7 @@ import pandas as pd
 
 from zoo.dataset.dataset import Dataset
 from zoo.loading.fetching import ENDED, HOUR, STAND_IN, Active, Fetched
-from zoo.loading.typed import _is_called
+from zoo.loading.typed import is_called
 from zoo.workflows.board import Board
 from zoo.workflows.feeds import Changes, Load, Reading
 from zoo.workflows.records import carries_on, is_invest
@@ -49,7 +49,7 @@ class StormFeed:
     def _read_named(self, name: str, reading: Reading, board: Board) -> None:
         """An invest is followed under the number that it gets."""
         tables = board.tables()
-        known = [storm for storm, table in tables.items() if _is_called(table, name).any()]
+        known = [storm for storm, table in tables.items() if is_called(table, name).any()]
         storm = name.upper() if name.upper() in board.entries or not known else known[0]
         successors = [key for key, entry in board.entries.items() if storm in entry.formerly]
         for each in successors:

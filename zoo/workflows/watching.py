@@ -36,7 +36,7 @@ def watch(
     beside: str | Path | Model | None = "adt",
     track: Paths | None = None,
     agency: str | None = None,
-    every: str = "3h",
+    every: str = "1h",
     mirror: str | None = None,
     once: bool = False,
     interval_seconds: float | None = None,
