@@ -35,7 +35,7 @@ def test_positions_cross_the_date_line_and_run_on_for_six_hours():
     table = along("storm_id,time\n" + "".join(f"wp012020,2020-09-01 {time}\n" for time in times))
     expected = [[10.5, 179.5, 45], [11.5, -179.5, 55], [13, -178, np.nan], [np.nan] * 3]
     np.testing.assert_allclose(table[["lat", "lon", "wind_kt"]], expected)
-    assert table["centre"].tolist() == ["track", "track", "extrapolated", ""]
+    assert table["centre"].tolist() == ["typed", "typed", "extrapolated", ""]
 
 
 def test_a_forecast_gives_the_centre_but_only_once_it_is_issued():
