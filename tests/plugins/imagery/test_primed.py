@@ -8,51 +8,15 @@ import xarray as xr
 
 import zoo
 from helpers import eye_offset_km
-from scenes import NOON, assert_same_frames, scene
+from scenes import NOON, assert_same_frames, write_overpass
 from zoo.testing import check_reader
 
 STEM = "TCPRIMED_v01r01-final_WP032010"
 NAME = f"{STEM}_TMI_TRMM_072100_20100712034000.nc"
-UNIX = {"units": "seconds since 1970-01-01T00:00:00Z"}
-OVERPASS_SECONDS = 1278903600 + 2400
-
-
-def write_overpass(path=NAME, passes=1, flag=1):
-    """The storm has moved on by the overpass, 40 minutes after the image."""
-    lats, lons = np.meshgrid(np.arange(26, 14, -0.05), np.arange(124, 136, 0.05), indexing="ij")
-    groups = {
-        "overpass_metadata": {"basin": "WP", "season": 2010, "cyclone_number": 3},
-        "overpass_storm_metadata": {
-            "storm_latitude": 20.3,
-            "storm_longitude": 129.6,
-            "intensity": 75,
-            "central_min_pressure": 967,
-        },
-    }
-    time = {"time": ("time", OVERPASS_SECONDS + 9000 * np.arange(passes), UNIX)}
-    xr.Dataset().to_netcdf(path)
-    for group, values in groups.items():
-        content = {name: ("time", [value] * passes) for name, value in values.items()}
-        xr.Dataset(content, time).to_netcdf(path, "a", group=group)
-    if flag is None:
-        return
-    infrared = {
-        "infrared_availability_flag": ("time", [flag]),
-        "storm_latitude": ("time", [20.0], {"standard_name": "latitude"}),
-        "storm_longitude": ("time", [130.0], {"standard_name": "longitude"}),
-        "R5_time": ("R5_time", np.arange(101), UNIX),
-        "IRWIN": (("ny", "nx"), scene(lats, lons), {"units": "K"}),
-    }
-    coordinates = {
-        "time": ("time", [OVERPASS_SECONDS - 2400], UNIX),
-        "latitude": (("ny", "nx"), lats),
-        "longitude": (("ny", "nx"), lons),
-    }
-    xr.Dataset(infrared, coordinates).to_netcdf(path, "a", group="infrared")
 
 
 def test_the_image_has_its_own_time_and_centre():
-    write_overpass()
+    write_overpass(NAME)
     check_reader("tc-primed", [Path(NAME)])
     data = zoo.load_data(NAME)
     columns = ["storm_id", "time", "lat", "lon", "wind_kt", "pressure_hpa"]
@@ -62,7 +26,7 @@ def test_the_image_has_its_own_time_and_centre():
 
 @pytest.mark.parametrize("name", [f"{STEM}_env_s20100711000000_e20100718000000.nc", "mine.nc"])
 def test_the_environmental_file_adds_no_storm(tmp_path, name):
-    write_overpass()
+    write_overpass(NAME)
     write_overpass(name, passes=3, flag=None)
     assert zoo.load_data(tmp_path).table["storm_id"].tolist() == ["WP032010"]
     with pytest.raises(zoo.ZooError, match="has no imagery"):
@@ -70,7 +34,7 @@ def test_the_environmental_file_adds_no_storm(tmp_path, name):
 
 
 def test_an_overpass_with_no_image_or_a_damaged_one_keeps_its_row(tmp_path):
-    write_overpass()
+    write_overpass(NAME)
     write_overpass(NAME.replace("TMI", "AMSRE"), flag=0)
     Path(NAME.replace("034000", "090000")).write_bytes(Path(NAME).read_bytes()[:3000])
     reasons = zoo.load_data(tmp_path).table["reason"].tolist()
