@@ -82,8 +82,10 @@ class Pieces:
         for name, feed in self.feeds.items():
             ranks = [(rank, each) for each in slot if (rank := feed.rank(each)) is not None]
             offers += [(ranks[0][0], name, each) for _, each in ranks]
-        for _, name, wanted in sorted(offers, key=lambda offer: offer[0]):
-            yield name, wanted
+        offers.sort(key=lambda offer: offer[0])
+        for _, name, wanted in offers:
+            if name == offers[0][1] or not wanted.is_recent:  # the best may merely be late
+                yield name, wanted
 
     def _held(self, scan: str, wanted: Wanted) -> dict[str, Path]:
         return {
