@@ -30,6 +30,7 @@ from .interfaces import Context as Context
 from .interfaces import DownloadSource as DownloadSource
 from .interfaces import Draws as Draws
 from .interfaces import Estimator as Estimator
+from .interfaces import ExtractSource as ExtractSource
 from .interfaces import Features as Features
 from .interfaces import FeatureSource as FeatureSource
 from .interfaces import Fingerprinted as Fingerprinted
@@ -53,6 +54,7 @@ from .interfaces import Sequences as Sequences
 from .interfaces import Site as Site
 from .interfaces import Smoother as Smoother
 from .interfaces import TrackFeed as TrackFeed
+from .interfaces import TrainingData as TrainingData
 from .interfaces import UsesValidation as UsesValidation
 from .interfaces import Versioned as Versioned
 from .interfaces import Wanted as Wanted

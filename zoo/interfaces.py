@@ -211,6 +211,9 @@ class Hosts(Protocol):
         A new edition on which `check` raises `ZooError` does not replace the last good one.
         """
 
+    def large_file(self, url: str) -> RemoteFile:
+        """One on a web server, to read parts of. Raises `ZooError` if it cannot be had."""
+
     def save(self, name: str, content: bytes) -> Path:
         """Puts a file of the feed's own making in the cache."""
 
@@ -259,6 +262,23 @@ class Piece:
     size: float  # about how many bytes have to be fetched for it
     fetch: Callable[[], bytes]
     is_whole: bool = True  # if not, a better one is looked for next time
+
+
+@runtime_checkable
+class ExtractSource(Protocol):
+    """A download of parts of an archive. Asked for no season or storm, it gives its docstring."""
+
+    def pieces(self, hosts: Hosts, seasons: Sequence[int], storms: Sequence[str]) -> list[Piece]:
+        """Each is named by its path in the folder."""
+
+
+@runtime_checkable
+class TrainingData(Protocol):
+    """A download that leaves a dataset.yaml in its folder."""
+
+    holds: str  # a pattern for what it puts at the top of that folder
+    tracks: tuple[str, ...]  # other downloads, of which the first that can be had gives labels
+    has_labels: bool  # even without any of those
 
 
 class ImageryFeed(Protocol):

@@ -16,13 +16,14 @@ READERS = {
     "cf-netcdf": "gridded:Gridded",
 }
 DOWNLOADS = {
-    "hursat-b1": "Hursat",
-    "digital-typhoon": "DigitalTyphoon",
-    "tcir": "Tcir",
-    "nasa-competition": "Nasa",
-    "mergir": "Mergir",
-    "kochi": "Kochi",
-    "tc-primed": "Primed",
+    "hursat-b1": "downloads:Hursat",
+    "digital-typhoon": "digital_typhoon_download:WestPacific",
+    "digital-typhoon-au": "digital_typhoon_download:Australian",
+    "tc-primed": "primed_download:Primed",
+    "tcir": "downloads:Tcir",
+    "nasa-competition": "downloads:Nasa",
+    "mergir": "downloads:Mergir",
+    "kochi": "downloads:Kochi",
 }
 FEEDS = {
     "goes-east": "goes_feed:East",
@@ -46,8 +47,8 @@ SCALES = (
 def register_components(register: zoo.Register) -> None:
     for name, target in READERS.items():
         register.reader(name, f"zoo_imagery.{target}")
-    for name, cls in DOWNLOADS.items():
-        register.download(name, f"zoo_imagery.downloads:{cls}")
+    for name, target in DOWNLOADS.items():
+        register.download(name, f"zoo_imagery.{target}")
     for name, target in FEEDS.items():
         register.imagery_feed(name, f"zoo_imagery.{target}")
     for scale in SCALES:

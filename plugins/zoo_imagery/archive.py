@@ -1,15 +1,21 @@
 """What the readers of archives share: one bad file costs that file, and never the rest."""
 
+import logging
 import re
-from collections.abc import Callable, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
+from zipfile import BadZipFile
 
 import pandas as pd
 
 import zoo
 from zoo import Array
+
+log = logging.getLogger(f"zoo.{__name__}")
 
 Row = dict[str, Any]
 Cut = Callable[[zoo.Target], Mapping[str, Array]]
@@ -87,6 +93,17 @@ def forgiving(cut: Cut) -> Cut:
     return forgiving_cut
 
 
+@contextmanager
+def faults_of(name: str) -> Iterator[None]:
+    """Whatever is wrong with a remote file becomes an error that names it."""
+    try:
+        yield
+    except zoo.ZooError as error:
+        raise zoo.ZooError(str(error) if name in str(error) else f"{name}: {error}") from error
+    except (*DAMAGE, ValueError, IndexError, EOFError, BadZipFile, zlib.error) as error:
+        raise zoo.ZooError(f"{name} is damaged") from error
+
+
 def version(*paths: Path) -> str:
     """A picture's tag, for the files besides its own that decide its pixels."""
     return " ".join(
@@ -105,3 +122,19 @@ def time_in_name(text: str, form: str) -> pd.Timestamp:
         return pd.Timestamp(datetime.strptime(text, form))
     except ValueError as error:
         raise zoo.ZooError(f"{text}, in its name, is not a valid time") from error
+
+
+def chosen(
+    held: Collection[str],
+    season_of: Callable[[str], int],
+    seasons: Sequence[int],
+    storms: Sequence[str],
+) -> list[str]:
+    """Of an archive's storms, those that are named, or else those of these seasons."""
+    if strange := [storm for storm in storms if storm not in held]:
+        raise zoo.ZooError(zoo.unknown("storm", strange[0], held))
+    if storms:
+        return sorted(set(storms))
+    if empty := sorted(set(seasons) - set(map(season_of, held))):
+        log.warning("the archive has no storm of %s", ", ".join(map(str, empty)))
+    return [storm for storm in held if season_of(storm) in seasons]

@@ -6,9 +6,10 @@ import zoo
 
 
 class Hursat:
-    """HURSAT-B1 v06, 1978 to 2016, by season or storm."""
+    """HURSAT-B1 v06, 1978 to 2016, by season or storm, with best tracks."""
 
     folder = "https://www.ncei.noaa.gov/data/hurricane-satellite-hursat-b1/archive/v06/"
+    holds, tracks, has_labels = "HURSAT_b1_*[0-9]", ("ibtracs", "hurdat2"), False
 
     def files(self, site: zoo.Site, seasons: Sequence[int], storms: Sequence[str]) -> list[str]:
         if not seasons:  # an IBTrACS identifier starts with its year
@@ -34,15 +35,6 @@ def _archives_of(storm: str, archives: Sequence[str]) -> list[str]:
     if not own:
         raise zoo.ZooError(zoo.unknown("storm", storm, [name.split("_")[-2] for name in archives]))
     return own
-
-
-class DigitalTyphoon:
-    """The Digital Typhoon data set, 59 GB for the West Pacific (steps only).
-
-    1. Read the terms (CC BY 4.0) at https://agora.ex.nii.ac.jp/digital-typhoon/dataset/
-    2. Download and unpack the WP or AU archive of channel 1, and of 3 for water vapour.
-    3. Give the folder that holds them to --data.
-    """
 
 
 class Tcir:
@@ -77,12 +69,4 @@ class Kochi:
     1. Read the terms at http://weather.is.kochi-u.ac.jp/archive-e.html; the site refuses robots.
     2. Save each hour's IR1 .pgm.gz from /sat/GAME/, and its CAL.dat.gz from /sat/CAL/ beside it.
     3. Give the folder to --data, with a best track as --track.
-    """
-
-
-class Primed:
-    """TC PRIMED (steps only).
-
-    1. Copy the storms you want from s3://noaa-nesdis-tcprimed-pds/v01r01/final/YEAR/BASIN/NUMBER/
-    2. Give the folder to --data.
     """

@@ -34,14 +34,8 @@ def piece(
     """`source` is the name of the file that `patch` reads, or of the first of them."""
 
     def fetch() -> bytes:
-        try:
+        with archive.faults_of(source):
             found = patch()
-        except zoo.ZooError as error:
-            raise zoo.ZooError(
-                str(error) if source in str(error) else f"{source}: {error}"
-            ) from error
-        except (*archive.DAMAGE, ValueError, IndexError) as error:
-            raise zoo.ZooError(f"{source} is damaged") from error
         is_valid = (found.kelvin > EARTHLY_KELVIN[0]) & (found.kelvin < EARTHLY_KELVIN[1])
         steps = np.where(is_valid, np.rint(found.kelvin * STEPS_PER_KELVIN), MISSING)
         arrays = {"steps": steps.astype(np.uint16), "ys": found.ys, "xs": found.xs}

@@ -1,7 +1,8 @@
 """A remote file as a seekable one, of which only the parts that are asked for are fetched."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import zoo
@@ -12,7 +13,7 @@ Range = tuple[int, int]
 T = TypeVar("T")
 
 
-class Lacking(Exception):
+class Lacking(OSError):
     """A part has not been fetched yet."""
 
 
@@ -35,6 +36,15 @@ class Patchwork(io.RawIOBase):
         for start, end in merged:
             end = min(end, self.remote.size)
             self.parts[start, end] = self.remote.read(start, end)
+
+    @contextmanager
+    def holding(self, start: int, end: int) -> Iterator[None]:
+        """With this part for a while. Several threads may each hold their own."""
+        self.parts[start, end] = self.remote.read(start, end)
+        try:
+            yield
+        finally:
+            self.parts.pop((start, end), None)
 
     def require(self, ranges: Iterable[Range]) -> None:
         if lacking := [each for each in ranges if self._held(*each) is None]:

@@ -1,5 +1,6 @@
 """Commands that describe, cache and fetch data."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,8 @@ import click
 
 import zoo
 from zoo.cli import shared
+
+MOST_SEASONS = 200
 
 
 @click.group()
@@ -56,12 +59,28 @@ def prepare(inputs: tuple[str, ...], **options: Any) -> None:
     click.echo(f"{len(prepared.usable_rows()):,} of {len(prepared):,} rows are ready")
 
 
+def _seasons(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
+    seasons: set[int] = set()
+    for text in given:
+        span = re.fullmatch(r"(\d{4})(?:-(\d{4}))?", text.strip())
+        if not span or not (years := range(int(span[1]), int(span[2] or span[1]) + 1)):
+            raise click.BadParameter(f"'{text}' is no year, nor a span like 2010-2016")
+        if len(years) > MOST_SEASONS:
+            raise click.BadParameter(f"'{text}' is over {MOST_SEASONS} seasons")
+        seasons.update(years)
+    return sorted(seasons)
+
+
 @data.command()
 @click.argument("name", required=False)
-@click.option("--season", "seasons", type=int, multiple=True)
+@click.option(
+    "--season", "seasons", multiple=True, callback=_seasons, help="A year, or a span: 2010-2016."
+)
 @click.option("--storm", "storms", multiple=True, help="A name, or the archive's identifier.")
 @click.option("--to", "folder", metavar="DIR", help="By default under ZOO_HOME.")
-@click.option("--mirror", metavar="URL", help="A copy of the official folder to fetch from.")
+@click.option(
+    "--mirror", metavar="URL", help="Stands in for all hosts, or is a copy of the official folder."
+)
 @shared.registry
 def download(name: str | None, registry: zoo.Registry, **options: Any) -> None:
     """Fetch NAME from its official location, or print how to. Without NAME, list the choices."""

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+import yaml
 from filelock import FileLock
 
 from zoo.base.errors import ZooError
@@ -23,13 +24,18 @@ from zoo.base.files import (
     store_folder,
     write_json,
 )
-from zoo.interfaces import DownloadSource
-from zoo.loading.transfer import Edition, Transfer, links
+from zoo.interfaces import DownloadSource, ExtractSource, TrainingData
+from zoo.loading.extracts import extract
+from zoo.loading.hosts import Network
+from zoo.loading.transfer import Absent, Edition, Transfer, links
 from zoo.registry import Registry
+from zoo.registry.catalogue import Catalogue
+from zoo.registry.descriptor import FILE_NAME
+from zoo.storage.output_file import may_replace, refuse_non_folder, write_file
 
 log = logging.getLogger(__name__)
 
-PACKED = ".tar.gz"
+PACKED, TRACKS = ".tar.gz", "tracks"
 SET_ASIDE = ".replaced"  # hidden, so that it is not read with the rest of the folder
 
 
@@ -64,17 +70,79 @@ def download(
     mirror: str | None = None,
     registry: Registry | None = None,
 ) -> Path | str:
-    """The folder that now holds the files; or, for data behind terms or a login, the steps."""
-    source = (registry or Registry()).catalogue.get("download", name).build()
-    if not isinstance(source, DownloadSource):
+    """The folder that now holds the files; or, for data behind terms or a login, the steps.
+
+    Imagery comes with its tracks and a dataset.yaml, so that `run` takes the folder as it is.
+    `mirror` stands in for all hosts, or is a copy of the official folder.
+    """
+    catalogue, hosts = (registry or Registry()).catalogue, Network(mirror)
+    source = catalogue.get("download", name).build()
+    folder, faults = Path(folder or store_folder() / "data" / name), []
+    refuse_non_folder(folder)
+    if isinstance(source, DownloadSource):
+        _fetch_files(source, folder, seasons, storms, hosts)
+    elif isinstance(source, ExtractSource) and (seasons or storms):
+        if not (pieces := source.pieces(hosts, seasons, storms)):
+            raise ZooError("\n".join([f"nothing in {name} matches", *hosts.notes]))
+        faults = [*hosts.notes, *extract(pieces, folder)]
+    else:
         return inspect.getdoc(source) or ""
-    site, folder = Download(mirror or source.folder), Path(folder or store_folder() / "data" / name)
-    if not (paths := source.files(site, seasons, storms)):
-        raise ZooError(f"nothing at {site.folder} matches")
-    for path in paths:
-        target = folder / PurePosixPath(path).name.removesuffix(PACKED)
-        site.fetch(path, target, unpack=path.endswith(PACKED))
+    if isinstance(source, TrainingData) and any(folder.glob(source.holds)):
+        _fetch_tracks(source, folder / TRACKS, seasons, hosts, catalogue)
+        _describe(source, name, folder)
+    if faults:
+        raise ZooError("\n".join([*faults, f"the rest is in {folder}; run this again to go on"]))
     return folder
+
+
+def _fetch_files(
+    source: DownloadSource,
+    folder: Path,
+    seasons: Sequence[int],
+    storms: Sequence[str],
+    hosts: Network,
+) -> None:
+    def fetch_from(site: Download) -> None:
+        if not (paths := source.files(site, seasons, storms)):
+            raise Absent(f"nothing at {site.folder} matches")
+        log.info("%d files to fetch or check at %s", len(paths), site.folder)
+        for path in paths:
+            target = folder / PurePosixPath(path).name.removesuffix(PACKED)
+            site.fetch(path, target, unpack=path.endswith(PACKED))
+
+    if not hosts.mirror:
+        return fetch_from(Download(source.folder))
+    try:
+        fetch_from(Download(hosts.mirror))
+    except Absent as in_copy:
+        try:
+            fetch_from(Download(hosts.address(source.folder)))
+        except Absent as in_whole:
+            raise Absent(f"{in_copy}; {in_whole}") from in_whole
+
+
+def _fetch_tracks(
+    source: TrainingData, folder: Path, seasons: Sequence[int], hosts: Network, catalogue: Catalogue
+) -> None:
+    for name in source.tracks:
+        try:
+            return _fetch_files(catalogue.get("download", name).build(), folder, seasons, (), hosts)
+        except ZooError as error:
+            log.warning("the tracks of %s could not be fetched: %s", name, error)
+        if any(folder.glob("[!.]*")):  # those of an earlier download
+            return None
+
+
+def _describe(source: TrainingData, name: str, folder: Path) -> None:
+    """Everything of this archive that the folder holds, from this download or earlier ones."""
+    content = {"name": name, "files": sorted(path.name for path in folder.glob(source.holds))}
+    if any((folder / TRACKS).glob("[!.]*")):
+        content["tracks"] = [TRACKS]
+    elif not source.has_labels:
+        return log.warning("%s has no labels yet: give a best track with --track", folder)
+    if not may_replace(path := folder / FILE_NAME):
+        return log.warning("%s is yours, so it is NOT updated; move it away to get a new one", path)
+    write_file(path, yaml.safe_dump(content, sort_keys=False).encode())
 
 
 def _refresh(url: str, target: Path, record: Path, unpack: bool) -> None:

@@ -17,6 +17,7 @@ from zoo.base.progress import progress
 from zoo.interfaces import RemoteFile
 from zoo.loading.buckets import Bucket
 from zoo.loading.transfer import Absent, Edition, Transfer, Unreachable, links
+from zoo.loading.web_file import WebFile
 from zoo.storage.cache import cache_entry
 
 T = TypeVar("T")
@@ -70,6 +71,14 @@ class Network:
         if not is_current:
             self.notes.append(f"{path.name} could not be refreshed, so the cached copy is used")
         return path
+
+    def large_file(self, url: str) -> RemoteFile:
+        try:
+            return WebFile.at(self.address(url))
+        except Absent:
+            if not self.mirror:
+                raise
+            return WebFile.at(f"{self.mirror}/{PurePosixPath(url).name}")  # a copy of its folder
 
     def save(self, name: str, content: bytes) -> Path:
         path = cache_entry("tracks", name) / name
