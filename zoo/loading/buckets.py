@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import obstore
 from obstore.exceptions import BaseError, NotFoundError
@@ -15,7 +15,7 @@ from zoo.loading.transfer import Absent, Unreachable
 
 T = TypeVar("T")
 AMAZON = "https://s3.us-east-1.amazonaws.com"
-RETRIES, FIRST_PAUSE, LONGEST_PAUSE = 6, timedelta(seconds=0.2), timedelta(seconds=3)
+RETRIES, FIRST_PAUSE, LONGEST_PAUSE = 8, timedelta(seconds=0.2), timedelta(seconds=2)
 
 
 class Bucket:
@@ -23,7 +23,9 @@ class Bucket:
         self.url = f"s3://{name}"
         self.store = S3Store(
             name,
-            endpoint=mirror or AMAZON,
+            # Of all ways to name it, only this one outranks the user's AWS_ENDPOINT_URL_S3.
+            config=cast(Any, {"aws_endpoint_url_s3": mirror or AMAZON}),
+            request_payer=False,
             region="us-east-1",
             skip_signature=True,
             virtual_hosted_style_request=False,

@@ -13,7 +13,7 @@ from scipy.interpolate import RegularGridInterpolator
 
 import zoo
 from helpers import eye_offset_km
-from mirror import deck, goes, goes_key, gridsat, gridsat_key, segment, storm_near, tile
+from mirror import deck, goes, goes_key, gridsat, gridsat_key, segment, serving, storm_near, tile
 
 GULF, PACIFIC = (25, -97), (20, 128)
 TIMES = pd.date_range("2021-08-29", periods=3, freq="3h")
@@ -129,6 +129,27 @@ def test_a_missing_scan_has_a_stand_in_until_it_arrives(mirror):
     np.testing.assert_allclose(eye_offset_km(loaded(fetch(mirror)), 1), [60, 30], atol=2)
     publish_ida(mirror)
     assert images() == ["G16_s2021241000", "G16_s2021241030", "G16_s2021241060"]
+
+
+def test_the_user_s_own_s3_settings_lead_nowhere_else(mirror, monkeypatch):
+    with serving() as theirs:
+        for name in ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"):
+            monkeypatch.setenv(name, theirs.url)
+        publish_ida(mirror, TIMES[:1])
+        assert (len(fetch(mirror).files), theirs.requests) == (1, [])
+
+
+def test_a_scan_that_may_still_arrive_is_not_replaced_by_another_satellite_s(mirror):
+    time = pd.Timestamp.now("UTC").tz_localize(None).floor("10min")
+    with pytest.raises(zoo.ZooError, match=r"found no picture of mine$"):
+        fetch_at(mirror, time, -15, 179)
+    assert mirror.asked("himawari9") == mirror.requests != []
+
+
+def test_a_revised_track_keeps_its_pieces_unless_it_moves_far(mirror):
+    publish_ida(mirror, TIMES[:1])
+    first, near, far = (fetch_at(mirror, TIMES[0], lat, -97).files for lat in (25, 26, 27))
+    assert first == near != far
 
 
 def test_with_every_host_dead_the_cache_serves(mirror):

@@ -94,11 +94,12 @@ def test_two_storms_of_one_name_are_both_offered(mirror):
         ("AL092021", {"start": "2021-09-02", "until": "2021-09-01"}, "is after the end"),
         ("AL092021", {"mirror": "mirror.example"}, "is not an address"),
         ("AL102021", {"track": "bal092021.dat"}, "has no storm 'AL102021'; it has AL092021"),
-        ("Ida 2021", {"track": "bal092021.dat", "start": "2021-09-05"}, "runs from 2021-08-29"),
+        ("AL092021", {"track": "bal092021.dat", "every": "10min"}, "the limit is 5,000"),
+        ("Ida 2021", {"track": "bal092021.dat", "start": "2021-11-05"}, "runs from 2021-08-29"),
     ],
 )
 def test_a_mistake_is_put_in_words(mirror, storm, options, words):
-    Path("bal092021.dat").write_text(deck("AL09", ["2021-08-29"], 25, -88))
+    Path("bal092021.dat").write_text(deck("AL09", pd.date_range("2021-08-29", periods=40), 25, -88))
     with pytest.raises(zoo.ZooError, match=words):
         zoo.fetch_storm(storm, **{"mirror": mirror.url} | options)
 
