@@ -46,9 +46,11 @@ def _folder(folder: Path, skipped: list[str]) -> pd.DataFrame:
     start = pd.Series(pd.Timestamp(0), table.index)
     if (folder / "storms.csv").is_file():
         storms = zoo.tables.read_table(folder / "storms.csv", ["storm_id"]).set_index("storm_id")
-        storms = storms.reindex(columns=["start_utc", "atcf_id"]).reindex(table["storm_id"])
+        storms = storms.reindex(columns=["start_utc", "atcf_id", "name"]).reindex(table["storm_id"])
         start = pd.Series(pd.to_datetime(storms["start_utc"]).to_numpy()).fillna(start)
         table["alias"] = storms["atcf_id"].to_numpy()
+        if storms["name"].notna().any():
+            table["name"] = storms["name"].str.title().replace("Unnamed", None).to_numpy()
     table["time"] = zoo.to_seconds(start + pd.to_timedelta(table.pop("relative_time"), "s"))
     scales = [(LEVELS, "")] * len(table)
     if (folder / "calibration.csv").is_file():
