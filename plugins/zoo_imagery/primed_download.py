@@ -114,7 +114,7 @@ def _has_numbers(member: Any) -> bool:
 def _variable(dataset: Any, members: dict[str, Any]) -> Variable:
     """Asking a dimension for its own name would search the whole file."""
     names = {member: name for name, member in members.items()}
-    dimensions = []
+    dimensions: list[str] = []
     for axis, length in zip(dataset.dims, dataset.shape, strict=True):
         scale = axis[0] if len(axis) else dataset
         fallback = f"axis_{len(dimensions)}_{length}"

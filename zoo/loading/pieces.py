@@ -43,8 +43,8 @@ class Pieces:
         plans = list(in_parallel(self._plan, slots, "listing", "time"))
         if orders := [plan for plan in plans if isinstance(plan, Order)]:
             log.info(
-                "fetching %d pictures of %s, about %s; %d are cached",
-                len(orders),
+                "fetching %s of %s, about %s; %d cached",
+                "1 picture" if len(orders) == 1 else f"{len(orders)} pictures",
                 self.storm_id,
                 amount(order.piece.size for order in orders),
                 sum(isinstance(plan, Path) for plan in plans),
