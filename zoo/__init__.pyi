@@ -118,3 +118,4 @@ from .workflows.scaffold import new_plugin as new_plugin
 from .workflows.scoring import score as score
 from .workflows.summary import describe_data as describe_data
 from .workflows.tuning import tune as tune
+from .workflows.watching import watch as watch
