@@ -29,8 +29,8 @@ lint: .venv/installed-dev
 floors:
 	$(PYTHON) -m venv --clear $(FLOORS)
 	$(FLOORS)/bin/python -m pip install --quiet uv
-	$(UV_INSTALL) --resolution lowest-direct --editable ".[accelerate,ray,satpy,tune]"
-	$(UV_INSTALL) hatchling hypothesis jsonschema pytest pytest-xdist selenium xarray
+	$(UV_INSTALL) --resolution lowest-direct --editable ".[accelerate,ray,tune]"
+	$(UV_INSTALL) "moto[s3]" satpy hatchling hypothesis jsonschema pytest pytest-xdist selenium xarray
 	$(FLOORS)/bin/pytest -n 2 --dist loadgroup
 
 weights: .venv/installed

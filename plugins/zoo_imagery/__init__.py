@@ -1,5 +1,7 @@
 """Readers of satellite imagery, storm-centred and wide, and where to get it."""
 
+from dataclasses import dataclass
+
 import zoo
 
 READERS = {
@@ -13,7 +15,6 @@ READERS = {
     "goes-abi": "goes:Abi",
     "level-1b": "level1b:Level1b",
     "fetched-piece": "pieces:Pieces",
-    "cf-netcdf": "gridded:Gridded",
 }
 DOWNLOADS = {
     "hursat-b1": "downloads:Hursat",
@@ -43,10 +44,18 @@ SCALES = (
 )
 
 
+@dataclass
+class GriddedParams:
+    """Any grid of brightness temperature in CF netCDF."""
+
+    time: str | None = zoo.param(None, "of a picture that has none of its own")
+
+
 @zoo.hookimpl
 def register_components(register: zoo.Register) -> None:
     for name, target in READERS.items():
         register.reader(name, f"zoo_imagery.{target}")
+    register.reader("cf-netcdf", "zoo_imagery.gridded:Gridded", GriddedParams)
     for name, target in DOWNLOADS.items():
         register.download(name, f"zoo_imagery.{target}")
     for name, target in FEEDS.items():

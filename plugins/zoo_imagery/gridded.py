@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 import zoo
 from zoo import Array, netcdf
-from zoo_imagery import archive, cf, channels
+from zoo_imagery import GriddedParams, archive, cf, channels
 
 # Kelvin, Celsius or radiance: an image in the wrong one is refused by name, not passed over.
 IMAGE_UNITS = re.compile(r"(?i)k|kelvins?|(deg\w*\W*)?(k|c|celsius)|.*sr.*")
 
 
-class Gridded:
+class Gridded(GriddedParams):
     generic = True
 
     def recognises(self, path: Path, head: bytes) -> bool:
@@ -27,7 +29,8 @@ class Gridded:
             return False
 
     def read(self, paths: Sequence[Path]) -> list[zoo.Source]:
-        return archive.read_frames(paths, functools.partial(_rows, is_alone=len(paths) == 1))
+        rows = functools.partial(_rows, is_alone=len(paths) == 1, typed=pd.Timestamp(self.time))
+        return archive.read_frames(paths, rows)
 
 
 def _may_be_image(variable: Any) -> bool:
@@ -38,10 +41,11 @@ def _may_be_image(variable: Any) -> bool:
     return bool(has_units) and not is_other_quantity and cf.Image(variable).axes is not None
 
 
-def _rows(path: Path, is_alone: bool) -> list[archive.Row]:
+def _rows(path: Path, is_alone: bool, typed: pd.Timestamp) -> list[archive.Row]:
     with netcdf.opened(path) as file:
         names = channels.find(file)
-        times = cf.Image(file[names["ir"]]).times(otherwise=cf.coverage(file)[0])
+        start = cf.coverage(file)[0]
+        times = cf.Image(file[names["ir"]]).times(otherwise=typed if pd.isna(start) else start)
     rows = []
     for frame, time in enumerate(times):
         cut: archive.Cut = functools.partial(_cut, path, frame)

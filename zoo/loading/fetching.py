@@ -72,7 +72,7 @@ def fetch_storm(
         track: your own track of that storm, in place of the agencies'.
         registry: by default the bundled one, with the working folder's.
     """
-    step, first, last = _interval(every), _time(start), _time(until)
+    step, first, last = interval_of(every), _time(start), _time(until)
     if first and last and first > last:
         raise ZooError(f"the start, {first}, is after the end, {last}")
     catalogue, hosts = (registry or Registry()).catalogue, Network(mirror)
@@ -141,7 +141,7 @@ def _slots(
     ]
 
 
-def _interval(text: str) -> pd.Timedelta:
+def interval_of(text: str) -> pd.Timedelta:
     if not (given := INTERVAL.fullmatch(str(text).strip())):
         raise ZooError(f"'{text}' is not a time between pictures; write it like 3h or 30min")
     minutes = round(float(given[1]) * MINUTES[given[2][0].lower()])

@@ -1,5 +1,9 @@
 """Turns arrays, DataFrames and xarray objects into what the loader reads: a source, or a file."""
 
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +26,19 @@ PIXELS = "kelvin"  # a table's column of pictures
 
 def is_in_memory(data: object) -> bool:
     return isinstance(data, Source | pd.DataFrame | np.ndarray) or hasattr(data, "to_netcdf")
+
+
+@contextmanager
+def scratch_folder() -> Iterator[str]:
+    """For the files of `readable`. Errors call those "data" and "track", as the user did."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            yield folder
+        except ZooError as error:
+            if Path(folder).name not in str(error):
+                raise
+            path = rf"\S*{re.escape(Path(folder).name)}.(data|track)\.\w+"
+            raise ZooError(re.sub(path, r"\1", str(error))) from error
 
 
 def readable(data: Any, stem: Path) -> Source | Path:

@@ -16,7 +16,7 @@ from zoo.storms.times import BadTime, parse_times
 
 log = logging.getLogger(__name__)
 
-NOT_JOINED = {"storm_id", "time", "lat", "lon", "alias", KNOWN_AT, *PRIVATE}
+NOT_JOINED = {"storm_id", "time", "lat", "lon", "alias", "name", KNOWN_AT, *PRIVATE}
 VALID, USABLE = "_valid", "_usable"
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +18,7 @@ from zoo.dataset.dataset import ALWAYS_LABELS, CORPUS, Corpus, Dataset
 from zoo.imagery.grid import OUTSIDE, Grid
 from zoo.loading.centring import refined
 from zoo.loading.framing import with_frames
-from zoo.loading.in_memory import is_in_memory, readable
+from zoo.loading.in_memory import is_in_memory, readable, scratch_folder
 from zoo.loading.observations import observe
 from zoo.loading.typed import Position, Time, Typed
 from zoo.registry import Registry
@@ -78,7 +77,7 @@ def load_data(
     """
     registry, typed = registry or Registry(), Typed.of(at, time, storm, km_per_pixel, scale)
     dropped: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         if is_in_memory(track):
             track = readable(track, Path(folder, "track"))
         is_cached, given = not is_in_memory(data), []

@@ -46,7 +46,8 @@ def observe(
         raise ZooError(f"{descriptor.folder}: data sets include each other in a cycle")
 
     def read(paths: list[Path]) -> list[Source]:
-        return read_sources(paths, catalogue, descriptor.agency, dropped)
+        time = typed.time and typed.time.isoformat()
+        return read_sources(paths, catalogue, descriptor.agency, dropped, time)
 
     stated = WindStandard(**descriptor.wind) if descriptor.wind else None
     sources, plain = vetted(given, descriptor.name, catalogue, dropped), []

@@ -28,8 +28,10 @@ def read_sources(
     catalogue: Catalogue,
     agency: str | None = None,
     dropped: Counter[str] | None = None,
+    time: str | None = None,
 ) -> list[Source]:
-    sources = read_files(paths, catalogue, {"agency": agency}, dropped)
+    """`agency` and `time` go to the readers that have such a parameter."""
+    sources = read_files(paths, catalogue, {"agency": agency, "time": time}, dropped)
     return vetted(sources, listed((path.name for path in paths), 2), catalogue, dropped)
 
 

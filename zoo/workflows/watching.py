@@ -9,7 +9,7 @@ from pathlib import Path
 
 from zoo.base.errors import ZooError
 from zoo.compose.model import Model
-from zoo.loading.fetching import _interval, active_storms, fetch_storm
+from zoo.loading.fetching import active_storms, fetch_storm, interval_of
 from zoo.loading.hosts import Network
 from zoo.loading.load import Paths, as_list, load_data
 from zoo.registry import Registry
@@ -70,7 +70,7 @@ def watch(
     _check_paths([*folders, *tracks], out)
     if tracks and not (folder or storms):
         raise ZooError("--track goes with a folder or with --storm")
-    _interval(every), Network(mirror)  # refused now, and not on the page at every round
+    interval_of(every), Network(mirror)  # refused now, and not on the page at every round
     model = _model(model, registry)
     publisher = Publisher(model, _model(beside, registry) if beside else None, registry, device)
     load = functools.partial(load_data, agency=agency, grid=model.grid, registry=registry)

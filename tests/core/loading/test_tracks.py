@@ -91,6 +91,12 @@ def test_a_storm_s_identity_ignores_case_and_cannot_span_years(tmp_path):
         zoo.load_data(write_table_data(tmp_path, table.assign(storm_id="Ana")))
 
 
+def test_a_joined_table_may_have_the_storm_s_name_too(tmp_path):
+    folder = write_table_data(tmp_path, storms_table(1, 2).assign(name="Ana"), "join: [shear.csv]")
+    (folder / "shear.csv").write_text("storm_id,name,time,shear\nS00,ANA,2001-08-01 00:00,5")
+    assert zoo.load_data(folder).table[["name", "shear"]].iloc[0].tolist() == ["Ana", 5]
+
+
 def test_a_join_never_looks_ahead(tmp_path):
     folder = write_table_data(tmp_path, storms_table(1, 4), "join: [shear.csv]")
     (folder / "shear.csv").write_text(

@@ -111,6 +111,13 @@ def test_a_time_chooses_among_pictures():
         zoo.load_data("wide.nc", at="15,-135", time="2021-08-29T15:00Z")
 
 
+def test_a_time_is_given_to_a_picture_that_has_none():
+    timeless = wide().isel(time=0, drop=True)
+    assert zoo.load_data(timeless, at=(15, -135), time=WHEN).table["time"][0].hour == 12
+    with pytest.raises(zoo.ZooError, match=r"^data: it has no time coordinate"):
+        zoo.load_data(timeless, at=(15, -135))
+
+
 def test_a_storm_is_chosen_from_a_track():
     rows = [
         (name, time, lat, -135) for name, lat in (("A", 15), ("B", 17)) for time in ("06", "18")

@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import io
 import logging
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import xarray as xr
 from scipy.interpolate import RegularGridInterpolator
 
 import zoo
-from helpers import eye_offset_km
+from helpers import command, eye_offset_km
 from mirror import deck, goes, goes_key, gridsat, gridsat_key, segment, serving, storm_near, tile
 
 GULF, PACIFIC = (25, -97), (20, 128)
@@ -232,9 +233,11 @@ def test_nepartak_comes_by_name_from_a_real_target_area(mirror, shared):
     track = shared / "samples/tracks/atcf/bwp022016.dat"
     folder = "/repository/data/bdecks_open/2016/"
     mirror.pages = {folder: f'<a href="{track.name}">', folder + track.name: track.read_bytes()}
-    fetched = fetch(mirror, "nepartak 2016", start="2016-07-06T08:00", until="2016-07-06T08:10")
-    ours, direct = zoo.estimate("adt", loaded(fetched)), zoo.estimate("adt", real, track=track)
-    pd.testing.assert_frame_equal(ours, direct, atol=0.2)
+    times = "--from", "2016-07-06T08:00", "--until", "2016-07-06T08:10"
+    done = command("estimate", "adt", "--storm", "nepartak 2016", *times, "--mirror", mirror.url)
+    ours, direct = pd.read_csv(io.StringIO(done.stdout)), zoo.estimate("adt", real, track=track)
+    compared = ["estimate_kt", "lat", "lon", "raw_t"]
+    pd.testing.assert_frame_equal(ours[compared], direct[compared], atol=0.2)
     assert ours[["storm_id", "name"]].to_numpy().tolist() == [["WP022016", "Nepartak"]]
     assert ours["estimate_kt"][0] > 130
     with pytest.raises(zoo.ZooError, match="no picture"):  # the area follows another storm
@@ -256,3 +259,16 @@ def test_gaston_through_goes_reads_like_its_own_pixels(mirror, shared):
     routed = zoo.estimate("adt", loaded(fetched), inspect=False)
     assert direct["estimate_kt"].min() > 64
     np.testing.assert_allclose(routed["estimate_kt"], direct["estimate_kt"], atol=3)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (None, {}, "give files or a folder, or a storm to fetch"),
+        (None, {"storm": "AL092021", "at": "15,-135"}, "describe a file, and none was given"),
+        ("simulated", {"every": "6h"}, "only to --storm with no input"),
+    ],
+)
+def test_options_for_files_and_for_fetching_do_not_mix(data, options, message, mirror):
+    with pytest.raises(zoo.ZooError, match=message):
+        zoo.estimate("adt", data, mirror=mirror.url, **options)
