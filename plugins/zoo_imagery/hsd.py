@@ -15,11 +15,11 @@ from zoo_imagery.patches import Patch
 
 # The header is a row of blocks, each led by its number and length. These are the fields we use.
 BLOCKS = {
-    1: struct.Struct("<5xB64xI"),  # byte order, length of the header
-    2: struct.Struct("<3x3HB"),  # bits, columns, lines, compression
-    3: struct.Struct("<3xd2I2f3d"),  # longitude, scales, offsets, orbit and Earth's radii in km
-    5: struct.Struct("<5xd2x2H5d24x3d"),  # microns, two missing counts, then the calibration
-    7: struct.Struct("<5xH"),  # the segment's first line
+    1: "<5xB64xI",  # byte order, length of the header
+    2: "<3x3HB",  # bits, columns, lines, compression
+    3: "<3xd2I2f3d",  # longitude, scales, offsets, orbit and Earth's radii in km
+    5: "<5xd2x2H5d24x3d",  # microns, two missing counts, then the calibration
+    7: "<5xH",  # the segment's first line
 }
 LONGEST_HEADER = 2**12  # up to the last block that we use
 REPEAT = pd.Timedelta(seconds=150)  # the regional sectors are scanned four times a slot
@@ -71,7 +71,7 @@ def header(file: IO[bytes]) -> Header:
             if stated != number:
                 raise OSError("a block of the header is out of place")
             if number in BLOCKS:
-                fields[number] = BLOCKS[number].unpack_from(content, start)
+                fields[number] = struct.unpack_from(BLOCKS[number], content, start)
             start += length
     except struct.error as error:
         raise OSError("the header is cut short") from error
