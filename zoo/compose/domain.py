@@ -11,6 +11,7 @@ from zoo.base.columns import Array
 from zoo.compose.fusing import LATEST
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import Dataset
+from zoo.imagery.filling import gap_shares
 from zoo.imagery.frames import Frames
 from zoo.imagery.views import Images
 from zoo.registry.catalogue import Catalogue
@@ -36,6 +37,7 @@ class Domain:
     most_land: float = 1.0  # the most land around any training centre that was itself on land
     ranges: dict[str, list[float]] = field(default_factory=dict)
     required: list[str] = field(default_factory=list)  # features that were never missing
+    usual_gap: float | None = None  # the most of their surroundings that nine frames in ten lacked
 
     def review(
         self, data: Dataset, output_of: OutputOf, root: Step, catalogue: Catalogue
@@ -79,12 +81,14 @@ class Domain:
         for name in self.ranges.keys() & other.ranges.keys():
             ends = self.ranges[name] + other.ranges[name]
             ranges[name] = [min(ends), max(ends)]
+        gaps = [gap for gap in (self.usual_gap, other.usual_gap) if gap is not None]
         return Domain(
             self.storms + other.storms,
             sorted({*self.basins, *other.basins}),
             max(self.most_land, other.most_land),
             ranges,
             [name for name in self.required if name in other.required],
+            max(gaps, default=None),
         )
 
 
@@ -135,7 +139,13 @@ def observe_domain(output_of: OutputOf, root: Step, data: Dataset, trained: Arra
         most_land=float(land.max()) if placed.mean() > 0.5 and (land > 0).mean() < 0.01 else 1.0,
         ranges=ranges,
         required=[name for name, values in measures.items() if not np.isnan(values).any()],
+        usual_gap=_usual_gap(seen.frames) if seen.frames else None,
     )
+
+
+def _usual_gap(frames: Frames) -> float:
+    sample = frames.take(slice(None, None, 1 + len(frames) // SAMPLED_FRAMES))
+    return float(np.quantile(gap_shares(sample), 0.9))
 
 
 def _measures(

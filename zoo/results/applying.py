@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from zoo.base.columns import Array
 from zoo.base.errors import ZooError
 from zoo.base.memory import Memory
 from zoo.compose.engine import Engine
 from zoo.compose.model import Model
-from zoo.compose.outputs import WARNING
+from zoo.compose.outputs import REASON, WARNING
 from zoo.dataset.dataset import Dataset
+from zoo.imagery.filling import filled, gap_shares
 from zoo.loading.centring import inspected, refined
 from zoo.registry.catalogue import Catalogue
 from zoo.results.estimates import estimates_table, with_learned_marked
@@ -18,6 +20,9 @@ from zoo.storage.cache import mark_used
 from zoo.storms.source import EARLIER_WIND
 from zoo.storms.tracks import TYPED
 from zoo.storms.wind import SAME_INTENSITY_NUMBER, WindStandard, for_comparison
+
+SLIVER, SMALL_GAP, LARGE_GAP = 0.01, 0.1, 0.2  # shares of a storm's surroundings
+TOO_SMALL = "the picture lacks the outer cloud, so size is a guess and a strong wind may read low"
 
 
 @dataclass(frozen=True)
@@ -55,11 +60,25 @@ class Applier:
         if self.inspect and model.inspects and data.frames and not data.simulated:
             data = refined(data, [TYPED], self.catalogue, self.memory)
             data, moves = inspected(data, self.catalogue, self.memory)
-        engine = model.engine(data, self.catalogue, self.device, self.memory)
+        whole, gaps = _with_gaps_filled(data, model.domain.usual_gap)
+        engine = model.engine(whole, self.catalogue, self.device, self.memory)
         table = estimates_table(model, engine, data, wanted, self.convert)
         table = with_learned_marked(table, model, data)
-        table[WARNING] = (moves + "; " + table[WARNING]).str.strip("; ")
+        for warnings in (gaps, moves):
+            warnings = np.where(table[REASON] == "", warnings, "")
+            table[WARNING] = (warnings + "; " + table[WARNING]).str.strip("; ")
         return Applied(table, data, engine, wanted)
+
+
+def _with_gaps_filled(data: Dataset, usual_gap: float | None) -> tuple[Dataset, Array]:
+    """Unless the model learned from pictures with gaps. Also returns a warning for a large one."""
+    warnings, rows = np.full(len(data), "", object), data.usable_rows()
+    if data.frames is None or usual_gap is None or usual_gap > SMALL_GAP:
+        return data, warnings
+    gaps = gap_shares(data.frames.take(rows))
+    warnings[rows[gaps > LARGE_GAP]] = TOO_SMALL
+    lacking = rows[gaps > max(usual_gap, SLIVER)]
+    return replace(data, frames=filled(data.frames, lacking)) if len(lacking) else data, warnings
 
 
 def _wanted_standard(model: Model, minutes: int | None, conversion: str | None) -> WindStandard:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from zoo.base.errors import ZooError, unknown
 from zoo.compose.builder import Builder, NeedsFitting
+from zoo.compose.domain import Domain
 from zoo.compose.manifest import MANIFEST, load_model_folder
 from zoo.compose.model import Model
 from zoo.compose.state import sha256
@@ -88,6 +89,7 @@ def _needing_no_fit(name: str, registry: Registry, settings: dict[str, object] |
     simulated = any(model.simulated for model in parts)
     inspects = any(model.inspects for model in parts)
     first = parts[0]
+    domain = Domain(usual_gap=first.domain.usual_gap)  # each part keeps the rest of its own
     return Model(
-        name, root, first.wind, first.grid, simulated=simulated, learned=learned, inspects=inspects
+        name, root, first.wind, first.grid, domain, simulated, learned=learned, inspects=inspects
     )
