@@ -59,9 +59,9 @@ def check_classifier(component: Checked, params: Params = None, x: Features | No
     _check_model(_builder("classifier", component, params), x or sample_features(), 3)
 
 
-def check_smoother(component: Checked, params: Params = None) -> None:
-    x = sample_features()
-    earlier = pd.DataFrame({ESTIMATE: x.columns.iloc[:, 0]})
+def check_smoother(component: Checked, params: Params = None, x: Features | None = None) -> None:
+    x = x or sample_features()
+    earlier = pd.DataFrame({ESTIMATE: sample_features().columns.iloc[:, 0]})
     _check_model(_builder("smoother", component, params), _in_sequence(x, earlier), None)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import zoo
 from zoo import Positive, param
 
+REFIT = "when cross-fitted, save one fit on all the storms"
+
 
 @dataclass
 class RecursiveParams:
@@ -33,12 +35,19 @@ class ReanalysisParams(KalmanParams):
 
 
 @dataclass
+class InlandParams:
+    """Well inland, keeps the estimate near that of a model of single pictures."""
+
+    refit: bool = param(False, REFIT)
+
+
+@dataclass
 class IntervalParams:
     """Adds a 90% interval, deciles and each category's chance. `features` help to set its width."""
 
     bandwidth_kt: Positive = param(15.0, "estimates this close share the shape of their errors")
     widen: Positive = param(1.0, "a margin for seasons and records unlike those it was fitted on")
-    refit: bool = param(False, "when cross-fitted, save one fit on all the storms")
+    refit: bool = param(False, REFIT)
 
 
 @zoo.hookimpl
@@ -49,4 +58,5 @@ def register_components(register: zoo.Register) -> None:
     register.smoother("average", "zoo_smoothing.average:Average", AverageParams)
     register.smoother("kalman", "zoo_smoothing.kalman:Kalman", KalmanParams)
     register.smoother("reanalysis", "zoo_smoothing.kalman:Reanalysis", ReanalysisParams)
+    register.smoother("inland", "zoo_smoothing.inland:Inland", InlandParams)
     register.smoother("interval", "zoo_smoothing.interval:Interval", IntervalParams)

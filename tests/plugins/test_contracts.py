@@ -45,6 +45,11 @@ def bundled(kind):
 def inputs_for(name):
     if name in IMAGE_MODELS:
         return testing.sample_features(64)
+    if name == "inland":
+        columns = testing.sample_features().columns[["a.estimate_kt"]]
+        return zoo.Features(
+            columns.assign(land_60km=1, land_past8h=np.linspace(0, 1, len(columns)))
+        )
     if name not in NEEDS:
         return testing.sample_features()
     source = CATALOGUE.get("features", NEEDS[name]).build()
@@ -63,7 +68,7 @@ def test_classifier(name):
 
 @pytest.mark.parametrize("name", bundled("smoother"))
 def test_smoother(name):
-    testing.check_smoother(name, PARAMS.get(name))
+    testing.check_smoother(name, PARAMS.get(name), inputs_for(name))
 
 
 @pytest.mark.parametrize("name", bundled("features"))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import zoo
 from helpers import storms_table
-from zoo.storms.targets import PRESSURE
+from zoo.storms.targets import PRESSURE, WIND
 from zoo.storms.times import hours_of
 
 
@@ -131,3 +131,16 @@ def test_features_set_an_interval_s_width_and_it_is_wider_without_them():
     sea, inland, usual, unknown = table["high_kt"] - table["low_kt"]
     assert (sea, inland) == pytest.approx((2 * 1.645 * 3, 2 * 1.645 * 9), rel=0.2)
     assert unknown > 1.1 * usual
+
+
+@pytest.mark.parametrize(("target", "sign"), [(WIND, 1), (PRESSURE, -1)])
+def test_well_inland_the_estimate_stays_as_near_the_picture_as_best_tracks_did(target, sign):
+    def rows(estimates, exposures):
+        columns = {f"frame.{target.estimate}": 500, "land_60km": 1, "land_past8h": exposures}
+        x = sequences(500 + sign * np.array(estimates, float), [0] * len(estimates))
+        return replace(x, columns=pd.DataFrame(columns), target=target)
+
+    inland, exposures = smoother("inland"), np.repeat([0, 0.55, 0.65], 10)
+    inland.fit(rows([0] * 30, exposures), 500 + sign * np.repeat([60, 30, 10], 10), zoo.Context())
+    found = inland.predict(rows([70, 70, 70, 70, 70, 5], [0, np.nan, 0.4, 0.55, 1, 1]))
+    assert sign * (found - 500) == pytest.approx([70, 70, 30, 20, 10, 5], abs=0.01)
