@@ -57,7 +57,6 @@ features:
     features: [eye-dvorak, eye]
     columns: [raw_t, "*_temp_c", symmetry_k, centre_score]
     means_hours: [8, 30]
-  land-history: {use: history, features: position, columns: ["land_*"], means_hours: [12]}
   best-history:
     use: history
     features: best-frame
@@ -65,6 +64,20 @@ features:
     means_hours: [2, 5, 12, 30]
     lags_hours: [6, 12]
     max_hours: [24, 72]
+
+  # For `hurricane`. None has a longitude or a date, which would tell the corpora apart.
+  hurricane-history: {use: best-history, features: hurricane-frame}
+  hurricane-size-history:
+    use: history
+    features: hurricane-frame
+    columns: ["*.mslp_hpa", "*.rmw_nmi", "*.r34_nmi", "*.r50_nmi", "*.r64_nmi"]
+    means_hours: [8, 30]
+  dvorak-anywhere: {use: dvorak, over_land: true, features: dvorak-measurements}
+  dvorak-history:
+    use: history
+    features: dvorak-anywhere
+    columns: [raw_t, "*_temp_c", symmetry_k]
+    means_hours: [8, 30]
 
 models:
   best-frame:
@@ -82,36 +95,54 @@ models:
     crossfit: 5
   best-net:
     use: perceptron
-    features: [best-frame, best-history, position, land-history, eye-dvorak, eye-dvorak-history]
+    features: [best-frame, best-history, position, land-and-motion, eye-dvorak, eye-dvorak-history]
     epochs: 10
     dropout: 0.2
     weight_decay: 0.3
-    favour_strong: 3
+    favour_strong: 1
   best-trees:
     use: lightgbm
-    features: [best-frame, best-history, position, land-history, eye-dvorak, eye-dvorak-history,
+    features: [best-frame, best-history, position, land-and-motion, eye-dvorak, eye-dvorak-history,
                eye-rings, eye-rings-history]
     options: {extra_trees: true, feature_fraction: 0.15}
     favour_strong: 3
-  best-fuser:
-    about: weighs the two, and stretches the top of the scale, which both compress
-    use: perceptron
-    hidden: [16]
-    dropout: 0
-    epochs: 8
-    learning_rate: 0.01
-    loss: mse
-    favour_strong: 2.5
+  best-sequence:
+    use: attention
+    features: [best-frame, position, eye-dvorak, eye]
+    epochs: 6
+    favour_strong: 1
   hurricane-frame:
-    about: the single-frame part of hurricane
-    use: dcnn
-    features: ir-core
-    epochs: 30
+    about: the single-frame part of hurricane, taught to expect other satellites and bad centres
+    use: timm
+    features: {use: image, pixels: 96, width_km: 1040, magnify: 2.4}
+    targets: [wind, pressure, rmw, r34, r50, r64]
+    depth: 3
+    epochs: 18
     batch_size: 32
+    learning_rate: 2.0e-3
     loss: gaussian
-    shift_km: 10
-    shift_kelvin: 2
+    shift_km: 12
+    shift_kelvin: 1.5
+    degrade: 0.4
     crossfit: 5
+    refit: true
+    store: float16
+  hurricane-net:
+    use: perceptron
+    features: [hurricane-frame, hurricane-history, hurricane-size-history, land-and-motion,
+               dvorak-anywhere, dvorak-history]
+    epochs: 10
+    dropout: 0.15
+    weight_decay: 0.3
+    loss: gaussian
+    favour_strong: 1
+  hurricane-sequence:
+    use: attention
+    features: [hurricane-frame, land-and-motion, dvorak-anywhere, rings]
+    epochs: 6
+    step_hours: 6
+    loss: gaussian
+    favour_strong: 1
   climatology: {use: climatology, about: "the training storms' mean wind"}
 
   # Tong et al. 2023
@@ -138,17 +169,17 @@ models:
 strategies:
   best:
     about: our most accurate strategy for imagery, with 90% intervals
-    smooth: {fuse: [best-net, best-trees], with: best-fuser}
-    with: {use: interval, widen: 1.1} # without it, out-of-fold coverage of whole records is 88%
+    smooth: {fuse: [best-net, best-trees, best-sequence], with: mean}
+    with: interval
   hurricane-recipe:
-    about: best cut down to 10 MB and to pictures alone; shipped as hurricane
+    about: wind, pressure and size from one image network and the storm's past; shipped as hurricane
     smooth:
-      use: best-net
-      features: [hurricane-frame, {use: best-history, features: hurricane-frame}, eye-dvorak,
-                 eye-dvorak-history]
-      epochs: 6
-      favour_strong: 1
-    with: {use: interval, widen: 1.1}
+      smooth: {fuse: [hurricane-net, hurricane-sequence], with: mean}
+      with: {use: inland, refit: true}
+      features: [hurricane-frame, land-and-motion]
+    with: {use: interval, refit: true}
+    features: land-and-motion
+    targets: [wind, pressure, rmw, r34, r50, r64]
   quick-net:
     about: a small network on the inner core, smoothed; trains in seconds
     smooth:
@@ -327,7 +358,7 @@ suites:
       dcnn.learning_rate: 0.001
       dcnn.width: 32
       dcnn.dense: 1000
-      vit.learning_rate: 0.001
+      vit.learning_rate: 1.0e-4 # a pretrained ViT-Base diverges at the paper's 0.001
       vit.backbone: vit_base_patch16_224.augreg_in21k_ft_in1k
       vit.patch: 16
       vit.depth: null
@@ -343,25 +374,50 @@ datasets:
 
 weights:
   hurricane:
-    about: from any supported imagery, in 1-minute knots with a 90% interval
+    about: wind, pressure and size from any supported imagery, each with a 90% interval
     package: zoo_weights
     folder: hurricane
     strategy: hurricane-recipe
-    corpus: nasa
+    corpus: wpac-jtwc, nasa and wpac
     data: >-
-      3,084 hourly GOES pictures of 17 Atlantic and East Pacific storms, 2000-2017, of the NASA IMPACT
-      tropical storm wind data set, labelled with the National Hurricane Center's best track
-    credit: Maskey et al. 2020, CC BY 4.0; best track by NOAA's National Hurricane Center
-    scores: >-
-      on 1,055 pictures of 5 other storms: RMSE 6.7 kt (95% interval 5.1 to 10.7), bias -0.7 kt, and 98%
-      inside the 90% interval. Those storms are easy: out of fold on the 17, RMSE is 10.1 kt.
+      5,211 pictures of 212 West Pacific storms of 2000-2013, labelled with JTWC's and JMA's best tracks,
+      and 3,084 hourly GOES pictures of 17 Atlantic and East Pacific storms, labelled with NHC's
+    credit:
+      - >-
+        Digital Typhoon (National Institute of Informatics), with imagery and best track by the Japan
+        Meteorological Agency. Its frames are published under CC BY 4.0, as doi:10.20783/DIAS.664. We
+        used its website's JPEG renderings, for which we found no separate terms.
+      - The NASA IMPACT tropical storm wind data set (Maskey et al. 2020, CC BY 4.0).
+      - Best tracks by the Joint Typhoon Warning Center and NOAA's National Hurricane Center.
+    scores:
+      - RMSE and bias of the 1-minute wind in knots, and the share inside the 90% interval.
+      - "Out of fold: 9.2, +0.2, 88%."
+      - "West Pacific: 9.1, +0.9, 89%."
+      - "East and Central Pacific: 8.2, +0.7, 89%."
+      - "Atlantic, three storms: 13.5, -8.9, 71%."
+      - "No position, three storms: 11.3, -2.8, 83%."
+      - "Estimated as a depression: 4.6, +0.5, 98%."
+      - "As a tropical storm: 9.6, -0.5, 85%."
+      - "As category 1: 9.8, +0.1, 90%."
+      - "As category 2: 9.6, +0.1, 87%."
+      - "As category 3: 9.0, +1.4, 89%."
+      - "As category 4: 8.6, +2.2, 92%."
+      - "As category 5: 8.4, +2.4, 93%."
+      - "Truly category 5: 9.2, -5.4, 95%."
+      - "After a rise of 30 kt in 24 hours: 10.4, -3.8, 86%."
+      - "Over land: 8.6, +0.3, 91%."
+      - "In the 24 hours after landfall: 8.7, -0.3, 91%."
+      - "On 47 other West Pacific storms, of 2014-2015: 9.0, +3.6, 87%."
+      - "On 5 other Atlantic and East Pacific storms: 6.0, -2.2, 100%."
     limits:
-      - It has seen only 17 storms, and only one of category 5, which out of fold reads 21 kt low.
-      - Other basins and satellites are untested. Rows from another basin are marked.
-      - It knows nothing of position or land, and was trained on best-track centres.
-      - The temperature scale of its pictures was measured by us, not published.
+      - It has seen only three Atlantic storms, which out of fold read 9 kt low and 10 hPa high.
+      - The Indian Ocean and the southern hemisphere are untested. Rows from there are marked.
+      - It has seen nothing above 170 kt, few depressions, and few storms far inland.
+      - JMA gives no wind below 35 kt, so the 10-minute wind of a depression reads too high.
+      - A radius is split into quadrants mostly by motion and latitude, and not by the picture.
+      - The temperature scales of its pictures were measured by us, not published.
       - Research guidance, not an official warning.
-    sha256: 444a7b69e1e30c42593713431af2ccc71eb6baa5648a5301e30c93f8d8477fc3
+    sha256: cbb35ab1a528010709993574d188b7098a35eec94f403c61bc9decf3a9c64042
   aidt-nhc:
     about: corrects an ADT listing from the Atlantic or East Pacific, in 1-minute knots with a 90% interval
     package: zoo_weights
@@ -375,14 +431,14 @@ weights:
       - "Out of fold: 8.9 (11.8), +1.1 (-2.5), 89%."
       - "Atlantic: 9.2 (13.0), +0.9 (-5.0), 87%."
       - "East Pacific: 8.8 (10.8), +1.2 (-0.7), 90%."
-      - "Depressions: 9.2 (7.2), +7.6 (+2.3), 78%."
+      - "Depressions: 9.1 (7.2), +7.6 (+2.3), 78%."
       - "Tropical storms: 7.9 (10.9), +1.3 (-3.5), 92%."
       - "Category 1: 10.9 (15.4), -3.1 (-5.9), 85%."
       - "Category 2: 10.6 (14.8), -0.4 (+0.5), 87%."
       - "Category 3: 10.5 (13.6), -0.1 (+1.3), 89%."
-      - "Category 4: 7.2 (9.9), -1.4 (-1.3), 92%."
-      - "Category 5: 13.3 (19.0), -5.8 (-12.7), 85%."
-      - "After a rise of 30 kt in 24 hours: 12.3 (15.6), -2.7 (-4.8), 83%."
+      - "Category 4: 7.2 (9.9), -1.4 (-1.3), 95%."
+      - "Category 5: 13.3 (19.0), -5.8 (-12.7), 91%."
+      - "After a rise of 30 kt in 24 hours: 12.3 (15.6), -2.7 (-4.8), 84%."
       - "On 16,612 records of 89 other storms, of 2019-2020: 9.2 (11.2), +2.4 (-2.3), 87%."
       - "On those, after a rise of 30 kt in 24 hours: 12.8 (12.0), +0.9 (-2.9), 81%."
     limits:
@@ -390,8 +446,8 @@ weights:
       - It recomputes T-numbers and CI from raw T, so it uses nothing that a microwave pass revises.
       - It learned from no wind below 30 kt, and reads depressions higher than ADT does.
       - >-
-        Like ADT, it reads the most extreme storms low, and its interval then misses. On Otis (2023) its
+        Like ADT, it reads the most extreme storms low, and its interval then often misses. On Otis (2023) its
         RMSE is 15.9 kt against ADT's 18.0, but it peaks at 133 kt, not 145.
       - It has seen only ADT 8 in two basins; ADT 9 differs somewhat. Rows from another basin are marked.
       - Research guidance, not an official warning.
-    sha256: 23b2b627c78984e660f20fbd83e92b4e0763204cb6b73a0c52755e587387dc50
+    sha256: 34671f899a69953fae3abb55ea1936ff47b7f216013069efb00f44a48a19fa6e

@@ -179,8 +179,8 @@ def test_aidt_nhc_gives_exactly_what_it_was_shipped_with():
         [33.68, 51.37, 71.69],
         [38.08, 52.28, 68.49],
         [75.97, 92.68, 106.39],
-        [101.58, 119.61, 131.02],
-        [118.26, 136.58, 147.66],
+        [101.58, 119.61, 137.15],
+        [118.26, 136.58, 159.81],
     ]
     winds = table.loc[[0, 24, 48, 72, 95], ["low_kt", "estimate_kt", "high_kt"]]
     np.testing.assert_allclose(winds, expected, atol=0.02)

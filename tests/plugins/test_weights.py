@@ -1,6 +1,8 @@
 """The shipped models, on real files."""
 
 import io
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,7 @@ from helpers import command
 
 @pytest.mark.parametrize("name", zoo.Registry().weights)
 def test_a_shipped_model_is_small_and_has_its_card(name):
-    assert sum(file.stat().st_size for file in zoo.load_model(name).folder.rglob("*")) < 10e6
+    assert sum(file.stat().st_size for file in zoo.load_model(name).folder.rglob("*")) < 15e6
     assert {"data", "credit", "scores", "limits", "sha256"} <= zoo.show(name)["card"].keys()
 
 
@@ -39,10 +41,84 @@ def test_hurricane_tells_gaston_from_danielle_offline(shared, tmp_path):
     assert not (tmp_path / "new/mlflow.db").exists()
 
 
-def test_hurricane_marks_a_basin_that_it_never_saw(shared):
-    table = zoo.estimate("hurricane", shared / "samples/imagery/digital-typhoon/image/200717",
-                         track=shared / "samples/tracks/jma/bst_all.txt")  # fmt: skip
-    assert table["warning"].str.contains("West Pacific basin not seen").all()
+def test_hurricane_s_output_on_a_seeded_storm_is_pinned():
+    Path("seeded.yaml").write_text("simulate: {storms: 1, seed: 5, step_hours: 24}")
+    table = zoo.estimate("hurricane", "seeded.yaml")
+    expected = {
+        "estimate_kt": [52.61, 79.46, 105.46, 62.03],
+        "low_kt": [35.28, 64.58, 89.98, 48.45],
+        "high_kt": [76.92, 96.93, 119.23, 79.92],
+        "wind_10min_kt": [49.78, 65.25, 77.43, 55.33],
+        "mslp_hpa": [985.23, 967.29, 943.24, 979.6],
+        "rmw_nmi": [26.08, 21.11, 17.29, 23.62],
+        "r34_ne_nmi": [122.31, 104.46, 112.12, 122.21],
+        "r64_nmi": [0, 19.09, 25.35, 0],
+    }
+    np.testing.assert_allclose(table[list(expected)][::2].T, list(expected.values()), atol=0.05)
+
+
+def test_hurricane_gives_ten_minute_winds_and_an_f_deck_with_no_conversion(shared):
+    folder, track = shared / "samples/imagery/hursat-b1", shared / "samples/tracks/hurdat2"
+    model, data = zoo.load_model("hurricane"), zoo.load_data(folder, track=track)
+    one, ten = (zoo.estimate(model, data, averaging_minutes=minutes) for minutes in (1, 10))
+    assert ten["estimate_kt"].tolist() == one["wind_10min_kt"].tolist()
+    assert ten["mslp_hpa"].tolist() == one["mslp_10min_hpa"].tolist()
+    assert "p_sts" in ten
+    assert "conversion" not in ten
+    last = [
+        line.split(",") for line in zoo.write_estimates(one, form="atcf").decode().splitlines()
+    ][-3:]
+    assert [int(line[16]) for line in last] == [34, 50, 64]
+    assert int(last[0][13]) == pytest.approx(one["best_track_hpa"].iloc[-1], abs=8)
+
+
+@pytest.fixture(scope="module")
+def typhoon(shared):
+    """Soudelor, 2015, up to its peak at sea. The model never saw it."""
+    data = zoo.load_data(shared / "data/wpac-jtwc")
+    peak = int(np.nanargmax(np.where(data.table["storm_id"] == "WP132015", data.winds, np.nan)))
+    return data.take(np.arange(peak - 7, peak + 1))
+
+
+def test_hurricane_reads_a_storm_alike_in_any_basin_and_marks_a_new_one(typhoon):
+    model, table = zoo.load_model("hurricane"), typhoon.table
+    flipped = zoo.Frames.in_memory(
+        typhoon.frames.packed()[:, None, ::-1].copy(), ("ir",), model.grid
+    )
+    home, atlantic, southern, nowhere = (
+        zoo.estimate(model, replace(typhoon, frames=frames, table=table.assign(**place)))
+        for frames, place in (
+            (typhoon.frames, {}),
+            (typhoon.frames, {"lon": table["lon"] - 190}),
+            (flipped, {"lat": -table["lat"], "lon": table["lon"] - 70}),
+            (typhoon.frames, {"lat": np.nan, "lon": np.nan}),
+        )
+    )
+    assert home["estimate_kt"].iloc[-1] > 137
+    for moved in (atlantic, southern, nowhere):
+        np.testing.assert_allclose(moved["estimate_kt"], home["estimate_kt"], atol=7)
+    assert set(atlantic["warning"]) == {""}
+    assert southern["warning"].str.contains("basin not seen in training").all()
+    assert (nowhere["high_kt"] - nowhere["low_kt"]).mean() > (
+        home["high_kt"] - home["low_kt"]
+    ).mean()
+
+
+def test_hurricane_lets_a_major_storm_collapse_inland(typhoon, shared):
+    """Its pictures are followed by a depression's, on the path that Patricia took in 2015."""
+    weak = zoo.load_data(shared / "data/nasa")
+    weak = weak.take(np.flatnonzero((weak.winds == 25) & weak.in_split("test"))[:2])
+    data = zoo.from_arrays(
+        np.concatenate([typhoon.frames.kelvin(), weak.frames.kelvin()]),
+        time=pd.date_range("2015-10-22 06:00", periods=10, freq="6h"),
+        km_per_pixel=5.08,
+        lat=[*np.linspace(14, 19.6, 8), 21.6, 23.2],
+        lon=[*np.linspace(-101.7, -104.9, 8), -103.8, -102.3],
+        centres="best-track",
+    )
+    winds = zoo.estimate("hurricane", data, inspect=False)["estimate_kt"]
+    assert winds[6] > 120
+    assert winds[9] < 45
 
 
 def test_hurricane_is_causal_and_less_sure_of_a_lone_picture(shared):
