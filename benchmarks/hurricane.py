@@ -63,6 +63,21 @@ def on_test_storms():
                 row(name, target, rmse(errors), errors.abs().mean(), cover)
 
 
+def relations():
+    """Over its own wind and r34, so that only the relation differs."""
+    data = zoo.load_data(SHARED / "data/wpac-jtwc")
+    data = data.take(np.flatnonzero(data.in_split("test")))
+    registry = zoo.Registry(Path(__file__).with_suffix(".yaml"))
+    heading("Relation, on wpac-jtwc", "MAE")
+    for name, estimate, truth in (
+        ("courtney-knaff", "mslp_hpa", "best_track_hpa"),
+        ("chavas-knaff", "rmw_nmi", "best_track_rmw_nmi"),
+        ("willoughby", "rmw_nmi", "best_track_rmw_nmi"),
+    ):
+        table = zoo.estimate(f"over-hurricane-{name}", data, registry=registry)
+        row(name, (table[estimate] - table[truth]).abs().mean())
+
+
 def out_of_fold(folder):
     table = pd.read_csv(folder / "predictions.csv", parse_dates=["time"], low_memory=False)
     table = table[table["split"] != "test"].reset_index(drop=True)
@@ -72,5 +87,6 @@ def out_of_fold(folder):
 
 
 on_test_storms()
+relations()
 if sys.argv[1:]:
     out_of_fold(Path(sys.argv[1]))
