@@ -10,7 +10,7 @@ import pandas as pd
 
 import zoo
 from zoo_tracks import active, downloads
-from zoo_tracks.active import ATCF_ID, CYCLE, STALE, now
+from zoo_tracks.active import ATCF_ID, CYCLE, now
 from zoo_tracks.atcf import NAME_FIELD, Deck
 from zoo_tracks.documents import contents
 from zoo_tracks.hurdat import newest_editions
@@ -77,7 +77,7 @@ def _working_track(hosts: zoo.Hosts, storm_id: str, year: int) -> Path | None:
         urls = [f"{NHC}btk/{name}"]
     deck, last = _freshest(hosts, urls, "time")
     is_over = deck and now() - last > LONG_OVER and not active.is_invest(storm_id)
-    if is_over or year < (now() - 2 * LONG_OVER).year or now() - last <= STALE:
+    if is_over or year < (now() - 2 * LONG_OVER).year or now() - last <= CYCLE:
         return deck
     fixes = active.recent_fixes(hosts, storm_id)
     if (later := fixes[fixes["time"] > last]).empty:

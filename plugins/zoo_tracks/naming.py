@@ -12,7 +12,9 @@ from zoo_tracks.documents import Document
 from zoo_tracks.names import with_names
 from zoo_tracks.sizes import with_sizes
 
-DECK_NAME = re.compile(r"(?i)[abf]([a-z]{2}\d{6})\.")
+DECK_NAME = re.compile(
+    r"(?i)[abf]([a-z]{2}\d{6}(?:(?<=9\d{5})-\d)?)\."
+)  # an invest's number may recur
 STORM_GAP_DAYS, INVEST_GAP_DAYS, INVEST_LEAP_KM = 60, 3, 1500
 
 
@@ -36,7 +38,7 @@ def name_for_decks(table: pd.DataFrame, documents: Sequence[Document]) -> pd.Ser
     """
     number = table["document"].to_numpy()
     storms = pd.Series([each.storm for each in documents]).take(number).set_axis(table.index)
-    seasons = np.array([int(each.storm[4:] or 0) for each in documents])[number]
+    seasons = np.array([int(each.storm[4:8] or 0) for each in documents])[number]
     is_in_season = (table["time"].dt.year - seasons).abs() <= 1
     is_own_number = storms.str[:4] == table["storm_id"]
     is_foreign = ~(is_in_season | is_own_number).groupby(number).transform("any")

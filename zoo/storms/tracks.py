@@ -100,7 +100,7 @@ class Tracks:
         if storm not in self.rows:
             return np.full(len(hours), np.nan)
         fix_hours, winds = self.values(storm, "wind_kt")
-        last = np.searchsorted(fix_hours, hours) - 1
+        last = np.searchsorted(fix_hours, hours - SAME_TIME_HOURS) - 1
         is_recent = (last >= 0) & (hours - fix_hours[last] <= RECENT_FIX_HOURS)
         return np.where(is_recent, winds[last], np.nan)
 
@@ -122,17 +122,19 @@ class Tracks:
             fix_hours, fixes = self.path(storm)
         if len(fix_hours):
             fill(np.stack([interpolate(hours, fix_hours, axis) for axis in fixes]), track)
-        if storm in self.forecasts:  # the newest forecast issued by each time
+            fill(np.stack([at_same_time(hours, fix_hours, axis) for axis in fixes]), track)
+        if storm in self.forecasts:  # the newest issued by each time, unless a fix is much newer
+            last_fix = np.r_[-np.inf, fix_hours][np.searchsorted(fix_hours, hours, "right")]
             for issued, forecast in reversed(list(self.forecasts[storm].groupby("issued"))):
                 leads = forecast.sort_values("time")
                 lat, lon = leads[["lat", "lon"]].to_numpy(float).T
                 lead_hours, path = _path(hours_of(leads["time"]), lat, lon)
-                when = np.where(hours >= hours_of(pd.Series([issued]))[0], hours, np.nan)
+                start = hours_of(pd.Series([issued]))[0]
+                is_current = (hours >= start) & (last_fix - start <= RECENT_FIX_HOURS)
+                when = np.where(is_current, hours, np.nan)
                 fill(np.stack([interpolate(when, lead_hours, axis) for axis in path]), "forecast")
         if len(fix_hours) > 1:
             fill(extrapolate(hours, fix_hours, fixes), "extrapolated")
-        if len(fix_hours):
-            fill(np.stack([at_same_time(hours, fix_hours, axis) for axis in fixes]), track)
         return position[0], wrap(position[1]), origin
 
     def active(self, hours: Array) -> list[tuple[str, Array]]:

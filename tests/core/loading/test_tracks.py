@@ -7,7 +7,9 @@ import pytest
 import zoo
 from helpers import storms_table, write_table_data
 from zoo.storms.geography import basin_of
-from zoo.storms.tracks import interpolate
+from zoo.storms.targets import WIND
+from zoo.storms.times import hours_of
+from zoo.storms.tracks import Tracks, interpolate
 from zoo.storms.wind import convert
 
 TRACK = """storm_id,time,lat,lon,wind_kt,averaging_minutes
@@ -136,3 +138,20 @@ def test_basins_and_land():
     lat, lon = places[0].to_numpy(), places[1].to_numpy()
     assert basin_of(lat, lon).tolist() == places[2].tolist()
     assert zoo.land.is_land(lat, lon).tolist() == places[3].tolist()
+
+
+def test_a_scan_seconds_after_a_fix_is_at_that_fix_and_an_old_forecast_is_passed_over():
+    def source(kind, **columns):
+        table = pd.DataFrame({"storm_id": "A", "lon": -70.0} | columns)
+        return zoo.Source(table, kind, zoo.WindStandard("NHC", 1))
+
+    start, hour = pd.Timestamp("2026-09-05"), pd.Timedelta(hours=1)
+    track = source("track", time=[start, start + 6 * hour], lat=[20.0, 21.0], wind_kt=[50, 100])
+    hours = hours_of(pd.Series([start]))[0] + np.array([6.006, 9])
+    for age, expected in ((6, (25, "forecast")), (24, (21.5, "extrapolated"))):
+        issued = start - age * hour
+        forecast = source("forecast", issued=issued, time=[start, start + 12 * hour], lat=25.0)
+        tracks = Tracks([track, forecast], None, None, [WIND])
+        lat, _, origin = tracks.centres("A", hours)
+        assert list(zip(lat, origin, strict=True)) == [(21, "track"), expected]
+    assert tracks.earlier_wind("A", hours).tolist() == [50, 100]

@@ -135,6 +135,13 @@ def test_tcvitals_carries_on_a_stale_deck_and_replaces_an_earlier_invest_s(mirro
     assert find(mirror, invest)[0].tracks.table["lon"].tolist() == [160] * 3
 
 
+def test_two_invests_of_one_number_are_both_found(mirror):
+    for time in ago(6, 0):
+        vitals(mirror, time, ("90S", "INVEST", "120S 0900E"), ("90P", "INVEST", "140S 1700E"))
+    storms = [storm for storm, _ in active(mirror)[0]]
+    assert sorted(find(mirror, storm)[0].tracks.table["lon"][0] for storm in storms) == [90, 170]
+
+
 def test_an_active_storm_is_followed_along_its_forecast_up_to_now(mirror):
     storm = f"AL05{YEAR}"
     nhc_list(mirror, (storm.lower(), "Erin"))
