@@ -413,7 +413,7 @@ weights:
       - It has seen only three Atlantic storms, which out of fold read 9 kt low and 10 hPa high.
       - The Indian Ocean and the southern hemisphere are untested. Rows from there are marked.
       - It has seen nothing above 170 kt, few depressions, and few storms far inland.
-      - JMA gives no wind below 35 kt, so the 10-minute wind of a depression reads too high.
+      - JMA gives no wind below 35 kt, so a depression's 10-minute wind is held to its 1-minute wind.
       - A radius is split into quadrants mostly by motion and latitude, and not by the picture.
       - The temperature scales of its pictures were measured by us, not published.
       - Research guidance, not an official warning.

@@ -63,7 +63,12 @@ def test_hurricane_gives_ten_minute_winds_and_an_f_deck_with_no_conversion(share
     one, ten = (zoo.estimate(model, data, averaging_minutes=minutes) for minutes in (1, 10))
     assert ten["estimate_kt"].tolist() == one["wind_10min_kt"].tolist()
     assert ten["mslp_hpa"].tolist() == one["mslp_10min_hpa"].tolist()
-    assert "p_sts" in ten
+    weak = one["estimate_kt"] < 25
+    assert weak.any()
+    assert ten["estimate_kt"][weak].tolist() == one["estimate_kt"][weak].tolist()
+    np.testing.assert_allclose(ten["q50_kt"], ten["estimate_kt"], atol=0.011)
+    np.testing.assert_allclose(ten.filter(regex="^p_").sum(axis=1), 1, atol=0.001)
+    assert ten["p_td"][weak].min() > 0.8
     assert "conversion" not in ten
     last = [
         line.split(",") for line in zoo.write_estimates(one, form="atcf").decode().splitlines()
@@ -130,3 +135,16 @@ def test_hurricane_is_causal_and_less_sure_of_a_lone_picture(shared):
     np.testing.assert_allclose(early["estimate_kt"], whole["estimate_kt"][:15], atol=0.011)
     widths = [(table["high_kt"] - table["low_kt"]).iloc[-1] for table in (lone, whole)]
     assert widths[0] > widths[1]
+
+
+def test_hurricane_converts_when_asked_and_doubts_a_position_far_inland(typhoon):
+    def estimate(lon, **options):
+        place = {"time": "2021-08-29", "km_per_pixel": 5.08, "lat": 28.5, "lon": lon}
+        return zoo.estimate(model, zoo.from_arrays(typhoon.frames.kelvin()[-1], **place), **options)
+
+    model = zoo.load_model("hurricane")
+    own, converted = estimate(-89.6), estimate(-89.6, averaging_minutes=10, convert="wmo")
+    assert converted["estimate_kt"][0] == pytest.approx(0.93 * own["estimate_kt"][0], abs=0.02)
+    assert converted["mslp_hpa"][0] == own["mslp_hpa"][0]
+    assert "far inland" not in own["warning"][0]
+    assert "far inland" in estimate(89.6)["warning"][0]

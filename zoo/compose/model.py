@@ -45,6 +45,8 @@ class Model:
 
     def leading_for(self, wanted: WindStandard) -> WindStandard:
         """Its own standard that is shown as the `wanted` one, or converted to it."""
+        if wanted.conversion and wanted not in self.winds:
+            return self.wind
         own = {each.averaging_minutes: each for each in self.winds}
         return own.get(wanted.averaging_minutes, self.wind)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from zoo.base.columns import Array
+from zoo.base.columns import Array, text_column
 from zoo.base.errors import ZooError
 from zoo.base.memory import Memory
 from zoo.compose.engine import Engine
@@ -17,12 +17,16 @@ from zoo.loading.centring import inspected, refined
 from zoo.registry.catalogue import Catalogue
 from zoo.results.estimates import estimates_table, with_learned_marked
 from zoo.storage.cache import mark_used
+from zoo.storms.land import land_share
 from zoo.storms.source import EARLIER_WIND
+from zoo.storms.targets import ESTIMATE
 from zoo.storms.tracks import TYPED
 from zoo.storms.wind import SAME_INTENSITY_NUMBER, WindStandard, for_comparison
 
 SLIVER, SMALL_GAP, LARGE_GAP = 0.01, 0.1, 0.2  # shares of a storm's surroundings
 TOO_SMALL = "the picture lacks the outer cloud, so size is a guess and a strong wind may read low"
+GALE_KT = 34
+FAR_INLAND = "this position is far inland, which may lower the estimate: check its signs"
 
 
 @dataclass(frozen=True)
@@ -56,18 +60,33 @@ class Applier:
             model = replace(model, wind=WindStandard("", minutes))
             data = _with_earlier_wind(data, model.wind)
         wanted = _wanted_standard(model, self.averaging_minutes, self.convert)
-        moves = np.full(len(data), "", object)
-        if self.inspect and model.inspects and data.frames and not data.simulated:
-            data = refined(data, [TYPED], self.catalogue, self.memory)
-            data, moves = inspected(data, self.catalogue, self.memory)
+        data, moves = self.checked(data)
         whole, gaps = _with_gaps_filled(data, model.domain.usual_gap)
         engine = model.engine(whole, self.catalogue, self.device, self.memory)
         table = estimates_table(model, engine, data, wanted, self.convert)
         table = with_learned_marked(table, model, data)
-        for warnings in (gaps, moves):
+        for warnings in (gaps, _doubts_of_place(table, data), moves):
             warnings = np.where(table[REASON] == "", warnings, "")
             table[WARNING] = (warnings + "; " + table[WARNING]).str.strip("; ")
         return Applied(table, data, engine, wanted)
+
+    def checked(self, data: Dataset) -> tuple[Dataset, Array]:
+        """Centred and inspected, with a warning for each centre that a picture contradicts."""
+        if not (self.inspect and self.model.inspects and data.frames) or data.simulated:
+            return data, np.full(len(data), "", object)
+        data = refined(data, [TYPED], self.catalogue, self.memory)
+        return inspected(data, self.catalogue, self.memory)
+
+
+def _doubts_of_place(table: pd.DataFrame, data: Dataset) -> Array:
+    """A typed position may have lost a minus sign."""
+    is_typed = text_column(data.table, "centre").str.startswith(TYPED)
+    rows = np.flatnonzero(is_typed & (table[ESTIMATE] >= GALE_KT))
+    warnings = np.full(len(data), "", object)
+    if len(rows):
+        land = land_share(data.column("lat")[rows], data.column("lon")[rows], 250)
+        warnings[rows[land > 0.9]] = FAR_INLAND
+    return warnings
 
 
 def _with_gaps_filled(data: Dataset, usual_gap: float | None) -> tuple[Dataset, Array]:
@@ -82,8 +101,9 @@ def _with_gaps_filled(data: Dataset, usual_gap: float | None) -> tuple[Dataset, 
 
 
 def _wanted_standard(model: Model, minutes: int | None, conversion: str | None) -> WindStandard:
-    """One of the model's own if it can be, and else one to convert to."""
-    own = [each for each in model.winds if minutes in (None, each.averaging_minutes)]
+    """One of the model's own, unless it has none of that period or a conversion is named."""
+    winds = [model.wind] if conversion else model.winds
+    own = [each for each in winds if minutes in (None, each.averaging_minutes)]
     if own:
         return own[0]
     if not model.wind.averaging_minutes:

@@ -15,6 +15,7 @@ from zoo.dataset.dataset import CORPUS, Dataset
 from zoo.registry.declarations import Column
 from zoo.results.agreement import reconciled
 from zoo.results.changes import CHANGES, change_over
+from zoo.results.periods import with_periods_in_order
 from zoo.storms.source import LEARNED_FROM, LOOKS_AHEAD_MARK
 from zoo.storms.targets import ESTIMATE, INTERVAL, TRUTH, Quantity, with_parts
 from zoo.storms.wind import WindStandard, for_comparison
@@ -46,9 +47,9 @@ def estimates_table(
 ) -> pd.DataFrame:
     """The output columns, led by the wind of the `wanted` standard."""
     wanted = wanted or model.wind
-    output = in_standard(
-        model.estimates(engine, data), model.root.targets, model.winds, wanted, conversion
-    )
+    output = with_periods_in_order(model.estimates(engine, data), model.root.targets, model.wind)
+    own = model.winds if model.leading_for(wanted) != model.wind else [model.wind]
+    output = in_standard(output, model.root.targets, own, wanted, conversion)
     groups = [name for name, each in engine.catalogue.declared(Column).items() if each.groups]
     known = [name for name in (*FROM_DATA, *groups) if name in data.table and name not in output]
     table = pd.concat([data.table[known], output], axis=1).copy()  # pandas warns of fragments
