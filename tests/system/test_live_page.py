@@ -78,6 +78,11 @@ def test_a_disagreement_is_pointed_out(knots, said):
     assert [each.removeprefix("Disagreement: ") for each in found] == said
 
 
+def test_a_picture_after_the_track_s_end_is_compared_with_its_last_wind():
+    found = card(FIX | {"best_track_kt": 120}, FIX | {"warning": ""}).warnings
+    assert found == ["Disagreement: the track at 09:00 gives 120 kt, which is 35 kt higher"]
+
+
 def test_a_refused_latest_picture_leads_and_the_older_wind_has_its_own_time():
     refused = {"storm_id": "AL052026", "reason": "no storm here", "warning": "", "category": ""}
     entry = Entry(card(FIX, refused), {})

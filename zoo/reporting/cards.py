@@ -18,6 +18,7 @@ from zoo.results.applying import Applied
 from zoo.storms.source import LEARNED_FROM
 from zoo.storms.targets import ESTIMATE, TRUTH, WIND, Quantity
 
+RECENT_FIX = pd.Timedelta(hours=9)
 DISAGREEMENT_KT = 15
 DOTS_PER_INCH = 170  # for a phone's screen
 
@@ -80,7 +81,10 @@ def card_of(applied: Applied, beside: pd.DataFrame | None, targets: Iterable[Qua
         cadence_hours=data.cadence_hours,
         latest=_utc(rows["time"].iloc[-1]),
         reason=rows[REASON].iloc[-1],
-        warnings=[*_disagreements(row, other, other_name), *_warnings(row, other, other_name)],
+        warnings=[
+            *_disagreements(rows.loc[:shown], other, other_name),
+            *_warnings(row, other, other_name),
+        ],
         time=_utc(row["time"]),
         place=_place(row),
         wind=wording.number(row[ESTIMATE], WIND),
@@ -110,9 +114,15 @@ def _line(row: pd.Series, other: pd.Series, target: Quantity) -> Line:
     return Line(target.words, value(row), *details, value(other))
 
 
-def _disagreements(row: pd.Series, other: pd.Series, other_name: str) -> list[str]:
-    found = []
-    for name, wind in ((other_name, other.get(ESTIMATE)), ("the track", row.get(TRUTH))):
+def _disagreements(rows: pd.DataFrame, other: pd.Series, other_name: str) -> list[str]:
+    """Of the last row. A live picture is later than the track, so its latest wind serves."""
+    row, opinions, found = rows.iloc[-1], {other_name: other.get(ESTIMATE)}, []
+    recent = (
+        rows[rows["time"] >= row["time"] - RECENT_FIX].reindex(columns=["time", TRUTH]).dropna()
+    )
+    for time, wind in recent.to_numpy()[-1:]:
+        opinions["the track" if time == row["time"] else f"the track at {time:%H:%M}"] = wind
+    for name, wind in opinions.items():
         if pd.notna(wind) and pd.notna(row[ESTIMATE]):
             theirs, ours = (int(wording.number(each, WIND)) for each in (wind, row[ESTIMATE]))
             if abs(theirs - ours) >= DISAGREEMENT_KT:

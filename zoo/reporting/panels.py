@@ -49,7 +49,8 @@ def draw_targets(
     first = as_wind(rows, targets[0]).assign(time=rows["time"])
     draw_series(axes, first, {each.name: rows[each.estimate] for each in targets}, first)
     name = targets[0].name if len(targets) == 1 else "wind radii"
-    axes.set(ylabel=f"{name} ({targets[0].unit})", xlim=span)
+    whose = "" if len(targets) == 1 else f"\nband and track: {targets[0].name}"
+    axes.set(ylabel=f"{name} ({targets[0].unit}){whose}", xlim=span)
 
 
 def notes_of(rows: pd.DataFrame, letters: int = LINE_LETTERS) -> list[tuple[str, str]]:

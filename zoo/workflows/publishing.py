@@ -72,7 +72,6 @@ class Publisher:
         except ZooError as error:
             remarks.append(f"No second opinion: {error}")
         targets = [*self.registry.catalogue.targets.values()]
-        targets += [each for each in self.applier.model.targets_in(applied.wind) if each.version_of]
         entry = Entry(card := card_of(applied, beside, targets), {}, remarks, sorted(formerly))
         refusals = self._write_files(storm, applied.table, entry, board)
         board.show(storm, entry)
