@@ -88,7 +88,8 @@ def _place(row: Row) -> Fields:
     if not named or not {"lat", "lon"} <= row.keys():
         raise zoo.ZooError(
             f"an ATCF fix needs a position and a basin and number such as AL132023, which"
-            f" '{row['storm_id']}' lacks; give a b-deck, HURDAT2 or IBTrACS with --track"
+            f" '{row['storm_id']}' lacks; give a b-deck, HURDAT2 or IBTrACS with --track,"
+            " or else --storm and --at"
         )
     return {
         1: named[1],

@@ -52,3 +52,15 @@ def test_a_network_sees_each_frame_once(monkeypatch):
     monkeypatch.setattr(ImageNetwork, "infer", lambda *a: seen.add(len(a[2])) or infer(*a))
     live.update(frames([3]))
     assert seen == {1}
+
+
+def test_a_spoiled_copy_or_a_wrong_year_leaves_the_record_alone():
+    live = zoo.Live("adt")
+    first = live.update(frames([0], storm=7))
+    lined = np.where(np.arange(160) % 20 == 0, 300, KELVIN)
+    assert_same(live.update(frames([0], lined, storm=7)), first)
+    later = zoo.from_arrays(KELVIN[1], time="2022-08-29", km_per_pixel=5, storm_id=7)
+    with pytest.raises(zoo.ZooError, match="no rows for 365 days"):
+        live.update(later)
+    live.forget(7)
+    assert len(live.update(later)) == 1

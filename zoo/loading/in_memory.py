@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from zoo.base.columns import Array
+from zoo.base.columns import Array, plain_name
 from zoo.base.errors import ZooError, listed
 from zoo.imagery.grid import Target
 from zoo.imagery.preparation import Picture
@@ -21,6 +21,7 @@ from zoo.registry.descriptor import require_pixel_size
 from zoo.storms.source import Source
 from zoo.storms.tracks import TYPED
 
+KM = ("km", "kilometer", "kilometers", "kilometre", "kilometres")
 PIXELS = "kelvin"  # a table's column of pictures
 
 
@@ -48,7 +49,12 @@ def readable(data: Any, stem: Path) -> Source | Path:
     if isinstance(data, np.ndarray):
         raise ZooError("a bare array has no time or pixel size: give them with zoo.from_arrays")
     if isinstance(data, pd.DataFrame):
-        return _table_source(data) if PIXELS in data else _as_csv(data, stem.with_suffix(".csv"))
+        table = data.reset_index(drop=not any(data.index.names))
+        plain = table.rename(columns=lambda name: plain_name(str(name)))
+        if PIXELS in plain:
+            return _table_source(plain)
+        table.to_csv(stem.with_suffix(".csv"), index=False)
+        return stem.with_suffix(".csv")
     if "km_per_pixel" in data.attrs or _is_in_km(data):
         return _centred_source(data)
     dataset = data.to_dataset(name=data.name or "Tb") if hasattr(data, "to_dataset") else data
@@ -70,7 +76,7 @@ def array_source(
         if len(values := np.ravel(given)) not in (1, len(frames)):
             raise ZooError(f"there are {len(frames)} frames and {len(values)} values of {name}")
         table[name] = np.resize(values, len(frames))
-    return _source(table, [_picture(frame, km_per_pixel) for frame in frames])
+    return _source(table, frames, [km_per_pixel] * len(frames))
 
 
 def _table_source(table: pd.DataFrame) -> Source:
@@ -78,13 +84,13 @@ def _table_source(table: pd.DataFrame) -> Source:
         raise ZooError(f"a table with pixels in '{PIXELS}' also needs {listed(lacking)}")
     if table.empty:
         raise ZooError("the table has no rows")
-    pixels, sizes = table[PIXELS], table["km_per_pixel"]
-    pictures = [_picture(_pixels(each), km) for each, km in zip(pixels, sizes, strict=True)]
-    rest = table.drop(columns=[PIXELS, "km_per_pixel"]).reset_index(drop=True)
-    return _source(rest.assign(time=times_of(rest["time"])), pictures)
+    rest = table.drop(columns=[PIXELS, "km_per_pixel"]).assign(time=times_of(table["time"]))
+    if "sid" in rest and "storm_id" not in rest:
+        rest = rest.rename(columns={"sid": "storm_id"})
+    return _source(rest, table[PIXELS], table["km_per_pixel"])
 
 
-def _source(table: pd.DataFrame, pictures: list[Picture]) -> Source:
+def _source(table: pd.DataFrame, frames: Iterable[Any], sizes: Iterable[Any]) -> Source:
     try:
         places = table.reindex(columns=["lat", "lon"]).astype(float)
     except (TypeError, ValueError) as error:
@@ -95,6 +101,8 @@ def _source(table: pd.DataFrame, pictures: list[Picture]) -> Source:
     if (places["lat"].isna() != places["lon"].isna()).any():
         raise ZooError("give both lat and lon, or neither")
     storms = table.reindex(columns=["storm_id"])["storm_id"].astype(object).fillna(UNNAMED)
+    labels = [f"the frame of {s} at {t}" for s, t in zip(storms, table["time"], strict=True)]
+    pictures = [_picture(*each) for each in zip(labels, frames, sizes, strict=True)]
     table = table.assign(storm_id=storms.astype(str), centre=TYPED, picture=pictures, **places)
     if (again := table.duplicated(["storm_id", "time"])).any():
         raise ZooError(f"two frames of one storm have the time {table['time'][again].iloc[0]}")
@@ -110,9 +118,10 @@ def _pixels(values: Any) -> Array:
         raise ZooError("kelvin must be rows of numbers, all of one length") from error
 
 
-def _picture(kelvin: Array, km_per_pixel: Any) -> Picture:
+def _picture(label: str, values: Any, km_per_pixel: Any) -> Picture:
+    kelvin = _pixels(values)
     if kelvin.ndim != 2 or not kelvin.size:
-        raise ZooError(f"a frame's kelvin has the shape {kelvin.shape}; it must be (y, x)")
+        raise ZooError(f"{label} has the shape {kelvin.shape}; it must be (y, x)")
     try:
         km_north, km_east = np.broadcast_to(np.asarray(km_per_pixel, float), 2).tolist()
     except (TypeError, ValueError) as error:
@@ -123,17 +132,11 @@ def _picture(kelvin: Array, km_per_pixel: Any) -> Picture:
     def cut(target: Target) -> dict[str, Array]:
         return {"ir": cut_centred(kelvin, km_north, km_east, target)}
 
-    return Picture(None, cut)
-
-
-def _as_csv(table: pd.DataFrame, file: Path) -> Path:
-    table = table.reset_index(drop=not any(table.index.names))
-    table.to_csv(file, index=False)
-    return file
+    return Picture(label, cut)
 
 
 def _is_in_km(data: Any) -> bool:
-    return all(axis in data.coords and data[axis].attrs.get("units") == "km" for axis in "xy")
+    return all(axis in data.coords and data[axis].attrs.get("units") in KM for axis in "xy")
 
 
 def _centred_source(data: Any) -> Source:
@@ -146,11 +149,19 @@ def _centred_source(data: Any) -> Source:
         data = data.set_coords(others)[images[0]].assign_attrs(data.attrs)
     if "time" not in data.coords or not {"x", "y"} <= set(data.dims):
         raise ZooError("a storm-centred xarray object needs a time, and the dimensions y and x")
+    data = data.rename(
+        {name: plain_name(name) for name in {"latitude", "longitude"} & {*data.coords}}
+    )
     size = data.attrs.get("km_per_pixel")
     if _is_in_km(data):
         if max(abs(float(data[axis].mean())) for axis in "xy") > 25:
             raise ZooError("x and y in km must count from the storm, at the picture's middle")
         data = data.sortby("x").sortby("y", ascending=False)
         size = [abs(float(data[axis].diff(axis).mean())) for axis in "yx"]
+    elif "y" in data.coords and data["y"][0] < data["y"][-1]:
+        raise ZooError(
+            "y ascends, so north may be at the bottom: give x and y the attribute units='km', or"
+            " drop y if the first row is the northernmost"
+        )
     told = [data[n].values if n in data.coords else None for n in ("lat", "lon", "storm_id")]
     return array_source(data.transpose(..., "y", "x").values, data["time"].values, size, *told)

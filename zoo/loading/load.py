@@ -25,7 +25,7 @@ from zoo.registry import Registry
 from zoo.registry.descriptor import Descriptor, descriptor_at
 from zoo.storage.cache import cache_lease
 from zoo.storms.geography import basin_of, wrap
-from zoo.storms.plausibility import refuse_jumps
+from zoo.storms.plausibility import refuse_gaps, refuse_jumps
 from zoo.storms.source import Source
 from zoo.storms.targets import with_parts
 from zoo.storms.times import season_of
@@ -34,13 +34,18 @@ from zoo.storms.wind import WindStandard, for_comparison
 
 log = logging.getLogger(__name__)
 
-LONGEST_STORM_GAP_DAYS = 60
 Paths = str | Path | Sequence[str | Path]
 Data: TypeAlias = Paths | pd.DataFrame | Any  # or an xarray object, which is not always installed
 
 
 def as_list(paths: Paths | None) -> list[str]:
-    return [str(paths)] if isinstance(paths, str | Path) else [str(each) for each in paths or ()]
+    items = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+    if strange := [each for each in items if not isinstance(each, str | os.PathLike)]:
+        raise ZooError(
+            f"a list may hold only paths, and this has a {type(strange[0]).__name__}: join"
+            " frames in memory into one array or table"
+        )
+    return [str(each) for each in items]
 
 
 @cache_lease()
@@ -96,6 +101,7 @@ def load_data(
     dataset = _with_references(dataset, source, descriptor.convert)
     dataset = refined(dataset, GUESSED, registry.catalogue)
     table = dataset.table
+    typed.question_storm(table)
     log.info("%s: %s rows of %s storms", dataset.name, f"{len(table):,}", dataset.storm.max() + 1)
     if dropped:
         log.warning("dropped %s", _counts(dropped))
@@ -206,12 +212,7 @@ def _tidy(table: pd.DataFrame) -> pd.DataFrame:
         reason=text_column(table, "reason"),
     )
     table = table.sort_values(["storm_id", "time"], kind="stable", ignore_index=True)
-    gaps = table["time"].diff().dt.days.where(table["storm_id"].duplicated())
-    if gaps.max() > LONGEST_STORM_GAP_DAYS:
-        raise ZooError(
-            f"the storm {table['storm_id'][gaps.idxmax()]} has no rows for {gaps.max():.0f} days:"
-            " two storms need two identifiers, or one of its dates is wrong"
-        )
+    refuse_gaps(table)
     return table
 
 

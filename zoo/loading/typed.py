@@ -21,7 +21,7 @@ from zoo.storms.tracks import TYPED, Tracks
 
 log = logging.getLogger(__name__)
 
-Position = str | Sequence[float]
+Position = str | Sequence[float | str]
 Time = str | datetime | np.datetime64
 
 UNNAMED = "storm"
@@ -31,7 +31,7 @@ SAME_TIME = pd.Timedelta(hours=1)  # within which one position or time serves
 
 
 def position_of(at: Position) -> tuple[float, float]:
-    text = at if isinstance(at, str) else ",".join(f"{float(each):f}" for each in at)
+    text = at if isinstance(at, str) else ",".join(map(_degrees, at))
     match = POSITION.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
     if not match or any(match[n][0] == "-" and match[n + 1] for n in (1, 3)):
         raise ZooError(f"--at {text}: write LAT,LON in degrees, as in 15.2,-135 or 15.2N,135W")
@@ -40,6 +40,10 @@ def position_of(at: Position) -> tuple[float, float]:
     if abs(lat) > 90 or not -180 <= lon <= 360:
         raise ZooError(f"--at {text} is not on the globe: the latitude comes first")
     return lat, float(wrap(lon))
+
+
+def _degrees(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:f}"
 
 
 def times_of(values: object) -> pd.Series:
@@ -100,6 +104,10 @@ class Typed:
             raise ZooError(f"--storm: at that time the track has {present}, and no {self.storm}")
         return rows[is_it].reset_index(drop=True)
 
+    def question_storm(self, rows: pd.DataFrame) -> None:
+        if self.storm and not is_called(rows, self.storm).any():
+            log.warning("by the track this is %s, not %s", rows["storm_id"].iloc[0], self.storm)
+
     def centred(self, data: Dataset) -> Dataset:
         """Pictures that came with a centre of their own are moved to the typed one."""
         if not self.at:
@@ -124,10 +132,12 @@ class Typed:
         storms = rows["storm_id"].dropna().unique()
         if len(storms) > 1:
             raise ZooError(f"--storm: {unknown('storm', self.storm, storms)}")
+        own = text_column(rows, "name").iloc[0] or storms[0]
+        log.warning("the input's storm is %s, and is renamed %s", own, self.storm)
         return rows.assign(storm_id=rows["storm_id"].mask(rows["storm_id"].notna(), self.storm))
 
     def _at_the_time(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """One picture takes the typed time. Of several, the nearest is chosen."""
+        """One picture takes the typed time. Of several, each storm's nearest is chosen."""
         if self.time is None:
             return rows
         apart = (rows["time"] - self.time).abs()
@@ -140,7 +150,10 @@ class Typed:
                 f"--time: no picture lies within an hour of {self.time}; they run from"
                 f" {rows['time'].min()} to {rows['time'].max()}"
             )
-        return rows[rows["time"] == rows["time"].iloc[apart.argmin()]]
+        nearest = apart.groupby(text_column(rows, "storm_id")).transform("min")
+        chosen = rows[(apart == nearest) & (apart <= SAME_TIME)]
+        first = chosen["time"].groupby(text_column(chosen, "storm_id")).transform("min")
+        return chosen[chosen["time"] == first]  # of two that are equally near
 
     def _placed(self, rows: pd.DataFrame) -> pd.DataFrame:
         assert self.at

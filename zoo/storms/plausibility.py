@@ -15,6 +15,7 @@ from zoo.storms.units import OTHER_SPEEDS
 
 log = logging.getLogger(__name__)
 
+LONGEST_STORM_GAP_DAYS = 60
 # No storm has moved faster, and the slack is for two fixes that disagree.
 FASTEST_KMH, SLACK_KM = 200, 400
 MOST_STRAYS = 0.03  # of a storm's rows
@@ -140,3 +141,13 @@ def unit_by_ratio(wind: Array, knots: Array) -> str | None:
         if 0.8 < ratio * OTHER_SPEEDS[unit] < 1.2:
             return unit
     return None
+
+
+def refuse_gaps(table: pd.DataFrame) -> None:
+    """Of rows sorted by storm and time."""
+    gaps = table["time"].diff().dt.days.where(table["storm_id"].duplicated())
+    if gaps.max() > LONGEST_STORM_GAP_DAYS:
+        raise ZooError(
+            f"the storm {table['storm_id'][gaps.idxmax()]} has no rows for {gaps.max():.0f} days:"
+            " two storms need two identifiers, or one of its dates is wrong"
+        )

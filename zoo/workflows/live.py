@@ -12,7 +12,7 @@ from zoo.loading.load import Data, as_dataset
 from zoo.registry import Registry
 from zoo.results.applying import Applier
 from zoo.storage.cache import cache_lease
-from zoo.storms.plausibility import refuse_jumps
+from zoo.storms.plausibility import refuse_gaps, refuse_jumps
 from zoo.workflows.models import load_model
 
 
@@ -58,14 +58,19 @@ class Live:
         records, tables = {}, []
         for storm, rows in data.table.groupby("storm_id").indices.items():
             new = data.take(rows)
-            records[storm] = extended(self._records.get(storm), new)
+            records[storm] = self._with_new(self._records.get(storm), new)
             table = self._applier.apply(records[storm]).table
             tables.append(table[table["time"].isin(new.table["time"])])
-        for record in records.values():
-            refuse_jumps(record.table, "the storm's record")
         self._records |= records
         return pd.concat(tables, ignore_index=True)
 
     def forget(self, storm_id: str) -> None:
         """Frees the memory of a storm that has ended."""
-        self._records.pop(storm_id, None)
+        self._records.pop(str(storm_id), None)
+
+    def _with_new(self, record: Dataset | None, new: Dataset) -> Dataset:
+        is_refused = self._applier.checked(new)[0].table["reason"] != ""
+        record = extended(record, new, is_refused.to_numpy())
+        refuse_gaps(record.table)
+        refuse_jumps(record.table, "the storm's record")
+        return record

@@ -11,8 +11,8 @@ from zoo.base.columns import Array
 from zoo.base.errors import ZooError
 from zoo.dataset.dataset import Dataset
 from zoo.dataset.record import extended
-from zoo.loading.load import LONGEST_STORM_GAP_DAYS
 from zoo.storms.geography import distance_km
+from zoo.storms.plausibility import LONGEST_STORM_GAP_DAYS
 from zoo.storms.times import hours_of
 from zoo.storms.tracks import MATCH_KM, interpolate
 

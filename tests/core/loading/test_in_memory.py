@@ -47,7 +47,8 @@ def test_an_opened_archive_file_reads_as_the_file_does(shared):
     with xr.open_dataset(file) as opened:
         found = zoo.estimate("adt", opened)
     expected = zoo.estimate("adt", file)
-    pd.testing.assert_frame_equal(found.drop(columns="image"), expected.drop(columns="image"))
+    compared = expected.columns.drop(["image", "name"])  # which come from the file's name
+    pd.testing.assert_frame_equal(found[compared], expected[compared])
 
 
 def test_a_dataframe_reads_as_its_csv_does():
@@ -84,3 +85,19 @@ def test_what_cannot_apply_is_refused():
         zoo.estimate("adt", KELVIN)
     with pytest.raises(zoo.ZooError, match="loaded already: give at"):
         zoo.estimate("adt", zoo.from_arrays(KELVIN, **PLACE), at=(15, 160))
+    with pytest.raises(zoo.ZooError, match="a list may hold only paths"):
+        zoo.estimate("adt", [zoo.from_arrays(KELVIN, **PLACE)])
+    rising = xr.DataArray(KELVIN[0], {"y": range(256), "time": TIMES[0]}, ("y", "x"))
+    with pytest.raises(zoo.ZooError, match="north may be at the bottom"):
+        zoo.load_data(rising.assign_attrs(km_per_pixel=5))
+
+
+def test_a_table_of_pictures_keeps_its_index_and_other_spellings():
+    columns = {"Storm ID": ["A", "B"], "time": TIMES, "Latitude": -16, "longitude": 150}
+    table = pd.DataFrame(columns | {"km_per_pixel": 5, "kelvin": list(KELVIN)})
+    data = zoo.load_data(table.set_index("Storm ID"))
+    assert data.table[["storm_id", "lat"]].values.tolist() == [["A", -16], ["B", -16]]
+    near = table.assign(time=["2021-08-29T06:00Z", "2021-08-29T06:10Z"])
+    assert len(zoo.load_data(near, time=TIMES[0])) == 2
+    with pytest.raises(zoo.ZooError, match=r"the frame of B at 2021-08-29 12:00:00: .* Celsius"):
+        zoo.load_data(table.assign(kelvin=[KELVIN[0], KELVIN[1] - 273.15]))
