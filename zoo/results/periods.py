@@ -40,7 +40,7 @@ def with_periods_in_order(
     return table
 
 
-def _chances(quantiles: Sequence[float], categories: dict[str, float]) -> list[float]:
+def _chances(quantiles: Sequence[float], categories: dict[str, int]) -> list[float]:
     """Each tail is taken to end as far beyond the interval as its last decile lies within."""
     points = [2 * quantiles[0] - quantiles[1], *quantiles, 2 * quantiles[-1] - quantiles[-2]]
     below = np.interp(
