@@ -78,7 +78,7 @@ def test_every_kind_of_new_plugin_installs_and_passes_its_test(shell):
     assert all(f"{kind}: my-{kind}" in listed for kind in kinds)
 
 
-@pytest.mark.parametrize("page", ["strategies", "plugins", "history", "data"])
+@pytest.mark.parametrize("page", ["strategies", "plugins", "history", "data", "estimating"])
 def test_the_manual_s_examples_run(shell, page):
     """Blocks marked `sh` or `python` are run in order; one with a title is saved as that file."""
     blocks = re.findall(

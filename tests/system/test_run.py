@@ -182,4 +182,6 @@ def test_estimates_need_no_labels(shared, tmp_path):
     )
     shutil.move("out/quick/model", "moved")
     own = pd.read_csv("out/quick/predictions.csv")["estimate_kt"]
-    np.testing.assert_allclose(zoo.estimate("moved", bare)["estimate_kt"], own, atol=0.1)
+    np.testing.assert_allclose(
+        zoo.estimate("moved", bare, inspect=False)["estimate_kt"], own, atol=0.1
+    )

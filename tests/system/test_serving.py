@@ -19,11 +19,15 @@ from helpers import cloud, command, free_port, registry, wait_for
 ROW = {"storm_id": "A", "time": "2021-08-29T12:00Z", "lat": 15, "lon": 160, "km_per_pixel": 5}
 
 
-def files_of(address):
-    import mlflow
+@pytest.fixture
+def files_of(monkeypatch):
+    def download(address):
+        import mlflow
 
-    mlflow.set_tracking_uri(zoo.tracking_uri())
-    return Path(mlflow.artifacts.download_artifacts(address, dst_path="promoted"))
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", zoo.tracking_uri())
+        return Path(mlflow.artifacts.download_artifacts(address, dst_path="promoted"))
+
+    return download
 
 
 @pytest.fixture
@@ -53,7 +57,7 @@ def server(tmp_path, monkeypatch):
         process.wait()
 
 
-def test_a_shipped_model_is_promoted_and_takes_pixels_over_http(server):
+def test_a_shipped_model_is_promoted_and_takes_pixels_over_http(server, files_of):
     expected = zoo.estimate("models:/ours@champion", zoo.from_arrays(cloud(), **ROW))
     for inputs in (ROW | {"kelvin": cloud().tolist()}, [ROW | {"kelvin": cloud().tolist()}]):
         answer = server({"inputs": inputs})
@@ -89,7 +93,7 @@ def test_a_shipped_model_is_promoted_and_takes_pixels_over_http(server):
         assert len(answer.text) < 300
 
 
-def test_a_promoted_run_names_its_plugin_and_has_an_example_that_works(table_data):
+def test_a_promoted_run_names_its_plugin_and_has_an_example_that_works(table_data, files_of):
     import mlflow
 
     class Steady:

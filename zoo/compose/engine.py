@@ -91,8 +91,8 @@ class Engine:
             return any(each.kind == LATEST for each in step.walk())
 
         engine = self
-        for step in (each for each in root.walk() if each.kind == LATEST):
-            (member,) = step.members.values()
+        optional = (step.inputs[0] for step in root.walk() if step.kind == LATEST)
+        for member in dict.fromkeys(optional):  # once, however many targets it gives
             table = engine.table(member)
             lacking = domain.lacking(self.data, engine.output, member, self.catalogue)
             is_blind = pd.Series(lacking != "") & (table[REASON] == "")
@@ -278,13 +278,16 @@ def _plausible(table: pd.DataFrame, step: Step) -> pd.DataFrame:
     main = table.columns[0] if step.at_kt else ESTIMATE
     if not first.is_wind:
         table[main] = within_range(table[main], first)
-    is_unexplained = (table[REASON] == "") & ~table[main].between(first.low, first.high)
-    table.loc[is_unexplained, REASON] = f"no plausible value was found for the {first.words}"
+    found, has_reason = table[main].to_numpy(float), table[REASON].to_numpy(object) != ""
+    is_unexplained = ~has_reason & ~((found >= first.low) & (found <= first.high))
+    if is_unexplained.any():
+        table.loc[is_unexplained, REASON] = f"no plausible value was found for the {first.words}"
     for target in further:
-        values = table.reindex(columns=[target.estimate])[target.estimate]
+        values = table.get(target.estimate, pd.Series(np.nan, table.index))
         table[target.estimate] = within_range(values, target)
-    estimates = [main, *INTERVAL, *(target.estimate for target in further)]
-    table.loc[table[REASON] != "", [name for name in estimates if name in table]] = np.nan
+    if (is_withheld := has_reason | is_unexplained).any():
+        estimates = [main, *INTERVAL, *(target.estimate for target in further)]
+        table.loc[is_withheld, [name for name in estimates if name in table]] = np.nan
     return table if first == WIND else as_target(table, first).assign(reason=table[REASON])
 
 

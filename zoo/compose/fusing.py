@@ -36,7 +36,8 @@ def latest(step: Step, own: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
     table = own.iloc[last].reset_index(drop=True)
     # A member that passes on an older fix says so itself.
     table[AGE] = table[AGE].fillna(0) + timeline.hours - timeline.hours[last]
-    table = table.mask(pd.Series(~is_known), axis=0).assign(**{REASON: reason})
+    table = table if is_known.all() else table.mask(pd.Series(~is_known), axis=0)
+    table[REASON] = reason
     if first == WIND and not looks_back(step):  # with a reach, gaps are expected
         (role,) = step.members
         table[WARNING] = (f"made without {role} (" + reason + ")").where(reason != "", "")
@@ -52,7 +53,7 @@ def member_columns(step: Step, tables: dict[str, pd.DataFrame]) -> dict[str, pd.
     for role, member in step.members.items():
         for target in step.targets:
             values = tables[role][target.estimate]
-            if member.kind == LATEST:
+            if member.kind == LATEST and values.hasnans:
                 everyone = pd.concat([table[target.estimate] for table in tables.values()], axis=1)
                 values = values.fillna(everyone.mean(axis=1))
             columns[f"{role}.{ESTIMATE if len(step.targets) == 1 else target.estimate}"] = values

@@ -28,7 +28,8 @@ def as_columns(result: Any, rows: int, boundaries: int) -> pd.DataFrame:
         result = pd.DataFrame({ESTIMATE: values} if values.ndim == 1 else {})
     if ESTIMATE not in result or len(result) != rows:
         raise ZooError(f"predict() must return {rows} winds, or a table with '{ESTIMATE}'")
-    return result.astype(dict.fromkeys(result.select_dtypes("number").columns, float))
+    others = [name for name, kind in result.dtypes.items() if kind.kind in "iuf" and kind != "f8"]
+    return result.astype(dict.fromkeys(others, float))
 
 
 def mean_of_fits(parts: list[pd.DataFrame], boundaries: int) -> pd.DataFrame:
@@ -64,9 +65,9 @@ def as_target(table: pd.DataFrame, target: Quantity) -> pd.DataFrame:
 
 def within_range(values: pd.Series, target: Quantity) -> pd.Series:
     """A slight overshoot, such as a radius below zero, is clipped. More is no estimate at all."""
-    slack = (target.high - target.low) / 10
-    is_near = values.between(target.low - slack, target.high + slack)
-    return values.clip(target.low, target.high).where(is_near)
+    slack, found = (target.high - target.low) / 10, values.to_numpy(float)
+    is_near = (found >= target.low - slack) & (found <= target.high + slack)
+    return pd.Series(np.where(is_near, found.clip(target.low, target.high), np.nan), values.index)
 
 
 def in_standard(
