@@ -54,7 +54,7 @@ def test_the_wheel_has_the_registry_the_plugins_and_the_weights(shell):
         "python -c 'import zoo, zoo_adt; print(zoo.__file__, zoo_adt.__file__)'"
     )
     assert "broken" not in shell("zoo check && zoo plugins")
-    assert "D_D_D_linear" in shell("zoo demo --out out")
+    assert "D_D_D_linear" in shell("zoo run demo --data simulated --dry-run")
     Path("few.yaml").write_text("simulate: {storms: 1}")
     assert "low_kt" in shell("zoo estimate hurricane few.yaml")
 
