@@ -33,10 +33,11 @@ FEEDS = {
     "gridsat": "gridsat_feed:GridSat",
     "out-of-view": "satellites:OutOfView",
 }
+NASA_WARMEST, NASA_STEP = 299.6, 0.461  # kelvin at grey 0, and less for each grey
 SCALES = (
     # Half a kelvin a grey down to 242 K, and one below that.
     *(zoo.Scale(name, (0, 176, 255), (330, 242, 163)) for name in ("mcidas", "awips", "gini")),
-    zoo.Scale("nasa", (0, 255), (299.6, 299.6 - 0.461 * 255)),
+    zoo.Scale("nasa", (0, 255), (NASA_WARMEST, NASA_WARMEST - NASA_STEP * 255)),
     *(
         zoo.Scale(name, fault="it draws cold cloud in the same greys as warm cloud and sea")
         for name in ("bd", "dvorak")

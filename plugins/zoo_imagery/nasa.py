@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import zoo
+from zoo_imagery import NASA_STEP, NASA_WARMEST
 
 log = logging.getLogger(f"zoo.{__name__}")
 
@@ -15,7 +16,7 @@ SPLITS = {"train": "training_set", "test": "test_set"}
 OCEANS = {1: "EP", 2: "AL"}
 # Measured against HURSAT and ADT, not published: a 10-degree box, and linear in kelvin.
 BOX_KM, USUAL_LATITUDE = 10 * zoo.geography.KM_PER_DEGREE, 18
-LEVELS = (299.6 - 0.461 * np.arange(256)).astype(np.float32)
+LEVELS = (NASA_WARMEST - NASA_STEP * np.arange(256)).astype(np.float32)
 
 
 class Nasa:

@@ -21,8 +21,7 @@ def gap_shares(frames: Frames) -> Array:
 
 def filled(frames: Frames, rows: Array) -> Frames:
     """With no missing pixel in the infrared window of these rows."""
-    chosen, order = frames.take(rows), np.arange(len(frames))
-    pixels = np.stack([chosen.packed(channel) for channel in frames.channels], axis=1)
+    pixels, order = frames.take(rows).all_packed(), np.arange(len(frames))
     for window in pixels[:, frames.channels.index("ir")]:
         _fill(window, frames.grid.km_per_pixel)
     order[rows] = len(frames) + np.arange(len(rows))

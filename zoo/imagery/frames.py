@@ -112,9 +112,7 @@ class Frames:
 
     def copied(self) -> "Frames":
         """In memory, and so independent of the cache."""
-        whole = replace(self, shifts=None)
-        pixels = np.stack([whole.packed(channel) for channel in self.channels], axis=1)
-        store = Store(pixels, self.channels, self.grid.pixels)
+        store = Store(replace(self, shifts=None).all_packed(), self.channels, self.grid.pixels)
         slots = np.where(self.slots >= 0, np.arange(len(self)), -1)
         return replace(Frames.of(store, self.grid, slots, self.digests), shifts=self.shifts)
 
@@ -156,6 +154,10 @@ class Frames:
             else:
                 packed[rows] = layer[self.slots[rows], window, window]
         return packed
+
+    def all_packed(self) -> Array:
+        """Of every channel, as (row, channel, y, x)."""
+        return np.stack([self.packed(channel) for channel in self.channels], axis=1)
 
     def kelvin(self, channel: str = "ir", margin: int = 0) -> Array:
         return _unpack(self.packed(channel, margin))

@@ -60,7 +60,7 @@ def estimate(
     if plot:
         picture_format(Path(plot))  # a wrong name should cost no waiting
     registry = registry or Registry()
-    model = model if isinstance(model, Model) else load_model(model, registry, settings)
+    model = load_model(model, registry, settings)
     loading = {name: value for name, value in loading.items() if is_given(value)}
     if data is None:
         data, loading = _fetched(loading, registry)

@@ -38,9 +38,7 @@ class Live:
         device: str = "auto",
     ) -> None:
         self.registry = registry or Registry()
-        self.model = (
-            model if isinstance(model, Model) else load_model(model, self.registry, settings)
-        )
+        self.model = load_model(model, self.registry, settings)
         choices = averaging_minutes, convert, inspect, device
         self._applier = Applier(self.model, self.registry.catalogue, *choices)
         self._records: dict[str, Dataset] = {}

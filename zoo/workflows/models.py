@@ -19,12 +19,17 @@ TRACKED = re.compile(r"[0-9a-f]{6,32}|(models|runs):/.+")
 
 @cache_lease()
 def load_model(
-    source: str | Path, registry: Registry | None = None, settings: dict[str, object] | None = None
+    source: str | Path | Model,
+    registry: Registry | None = None,
+    settings: dict[str, object] | None = None,
 ) -> Model:
     """From a shipped name, a strategy that needs no fit, a folder, a run id or a models:/ URI.
 
-    Raises `ZooError` for a model that is damaged, or whose code has changed its answers.
+    One that is loaded already is returned as it is. Raises `ZooError` for a model that is damaged,
+    or whose code has changed its answers.
     """
+    if isinstance(source, Model):
+        return source
     registry, name = registry or Registry(), str(source)
     registry.catalogue.refuse_clashes()
     # A folder that has a shipped model's name is ./NAME.

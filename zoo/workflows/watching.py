@@ -71,8 +71,8 @@ def watch(
     if tracks and not (folder or storms):
         raise ZooError("--track goes with a folder or with --storm")
     interval_of(every), Network(mirror)  # refused now, and not on the page at every round
-    model = _model(model, registry)
-    publisher = Publisher(model, _model(beside, registry) if beside else None, registry, device)
+    model = load_model(model, registry)
+    publisher = Publisher(model, load_model(beside, registry) if beside else None, registry, device)
     load = functools.partial(load_data, agency=agency, grid=model.grid, registry=registry)
     feed: Feed
     if folders:
@@ -88,10 +88,6 @@ def watch(
             log.info("watching, until interrupted; the page is %s", out / PAGE)
         _follow(feed, board, publisher, interval_seconds or feed.interval_seconds, once)
     return out / PAGE
-
-
-def _model(model: str | Path | Model, registry: Registry) -> Model:
-    return model if isinstance(model, Model) else load_model(model, registry)
 
 
 def _check_paths(inputs: Sequence[Path], out: Path) -> None:
