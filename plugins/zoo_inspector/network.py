@@ -76,21 +76,18 @@ class CentreNetwork(nn.Module):
 
     beyond: Tensor
 
-    def __init__(self, width: int = 16) -> None:
+    def __init__(self) -> None:
         super().__init__()
         beyond = places(PIXELS // 2).norm(dim=-1) > RADIUS_KM
         self.register_buffer("beyond", beyond, persistent=False)
-        fine, coarse = 2 * width, 4 * width
         self.fine = nn.Sequential(
-            _layer(2, width, halving=True), _layer(width, fine, halving=True), _layer(fine, fine)
+            _layer(2, 16, halving=True), _layer(16, 32, halving=True), _layer(32, 32)
         )
         self.coarse = nn.Sequential(
-            _layer(fine, coarse, halving=True),
-            *(_layer(coarse, coarse) for _ in range(3)),
-            nn.Conv2d(coarse, fine, 1),
+            _layer(32, 64, halving=True), *(_layer(64, 64) for _ in range(3)), nn.Conv2d(64, 32, 1)
         )
         self.centre = nn.Sequential(
-            _layer(fine, fine), nn.Conv2d(fine, 4, 3, padding=1), nn.PixelShuffle(2)
+            _layer(32, 32), nn.Conv2d(32, 4, 3, padding=1), nn.PixelShuffle(2)
         )
 
     def forward(self, kelvin: Tensor) -> Tensor:
