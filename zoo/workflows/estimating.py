@@ -10,7 +10,6 @@ from zoo.base.errors import ZooError, listed
 from zoo.compose.model import Model
 from zoo.dataset.dataset import Dataset
 from zoo.interfaces import Writer
-from zoo.loading.fetching import fetch_storm
 from zoo.loading.load import Data, as_dataset, is_given
 from zoo.registry import Registry
 from zoo.reporting.frames import picture_format, plot_storms
@@ -80,6 +79,8 @@ def estimate(
 
 def _fetched(options: dict[str, Any], registry: Registry) -> tuple[list[Path], dict[str, Any]]:
     """A storm's files, and the options with which to load them."""
+    from zoo.loading.fetching import fetch_storm  # with its network clients, which files don't need
+
     if "storm" not in options:
         raise ZooError("give files or a folder, or a storm to fetch, such as --storm 'Ida 2021'")
     if options.keys() - FETCHING - {"storm", "track", "agency"}:
