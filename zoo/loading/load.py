@@ -19,7 +19,7 @@ from zoo.imagery.grid import OUTSIDE, Grid
 from zoo.loading.centring import refined
 from zoo.loading.framing import with_frames
 from zoo.loading.in_memory import is_in_memory, readable, scratch_folder
-from zoo.loading.observations import observe
+from zoo.loading.observations import default_name, observe
 from zoo.loading.typed import Position, Time, Typed
 from zoo.registry import Registry
 from zoo.registry.descriptor import Descriptor, descriptor_at
@@ -33,6 +33,8 @@ from zoo.storms.tracks import GUESSED
 from zoo.storms.wind import WindStandard, for_comparison
 
 log = logging.getLogger(__name__)
+
+MOST_NAMES = 4  # of data sets, in the name of their combination
 
 Paths = str | Path | Sequence[str | Path]
 Data: TypeAlias = Paths | pd.DataFrame | Any  # or an xarray object, which is not always installed
@@ -189,12 +191,23 @@ def _descriptor(inputs: list[str], registry: Registry) -> Descriptor:
             raise ZooError(f"no such file, and an {unknown('data set', first, registry.datasets)}")
     descriptor = descriptor_at(first) if len(inputs) == 1 else None
     if descriptor:
-        return _named(descriptor, descriptor.folder.resolve().name)
+        return _named(descriptor, default_name(first))
     descriptor = Descriptor(files=[str(Path(path).expanduser().resolve()) for path in inputs])
     for name, file in zip(inputs, descriptor.files, strict=True):
         if name in registry.datasets and not Path(file).exists():
             descriptor.named[file] = registry.dataset(name)
-    return _named(descriptor, Path(os.path.commonpath(descriptor.files)).name)
+    return _named(descriptor, _joint_name(descriptor))
+
+
+def _joint_name(descriptor: Descriptor) -> str:
+    """A few data sets go by their own names, and other files by the folder that they share."""
+    names = []
+    for file in descriptor.files[: MOST_NAMES + 1]:
+        if inner := descriptor.named.get(file) or descriptor_at(Path(file)):
+            names.append(inner.name or default_name(Path(file)))
+    if len(names) == len(descriptor.files) <= MOST_NAMES:
+        return "+".join(dict.fromkeys(names))
+    return Path(os.path.commonpath(descriptor.files)).name
 
 
 def _named(descriptor: Descriptor, default: str) -> Descriptor:

@@ -33,6 +33,13 @@ log = logging.getLogger(__name__)
 MAX_NESTING = 8
 
 
+def default_name(path: Path) -> str:
+    """Of a data set that states none: its YAML file's name, or the folder's for a dataset.yaml."""
+    if path.is_dir():
+        return path.resolve().name
+    return path.parent.resolve().name if path.stem.lower() == Path(FILE_NAME).stem else path.stem
+
+
 def observe(
     descriptor: Descriptor,
     catalogue: Catalogue,
@@ -62,9 +69,7 @@ def observe(
         path = descriptor.path(file)
         if inner := descriptor.named.get(file) or descriptor_at(path):
             source = observe(inner, catalogue, dropped, depth + 1)
-            sources.append(
-                as_corpus(source, inner.name or inner.folder.resolve().name, inner.split)
-            )
+            sources.append(as_corpus(source, inner.name or default_name(path), inner.split))
         else:
             plain.append(path)
     sources += [plain_picture(plain, typed, catalogue)] if typed.is_plain_picture else read(plain)
