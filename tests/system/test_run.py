@@ -84,10 +84,11 @@ def test_history_is_filtered_compared_repeated_and_promoted(tmp_path, monkeypatc
         second.run_id,
         first.run_id,
     ]
-    differing = zoo.compare_runs(first.run_id[:8], second.run_id)["what"]
-    assert [name for name in differing if not name.startswith(("test", "validation"))] == [
-        "ridge.options"
+    differing = zoo.compare_runs(first.run_id[:8], second.run_id)
+    assert differing.query("kind != 'score'").to_numpy().tolist() == [
+        ["parameter", "ridge.options.alpha", "500", "1"]
     ]
+    assert "test_rmse" in differing["what"].tolist()
     assert "ridge #" in zoo.report([first.run_id, second.run_id]).read_text()
 
     Path("registry.yaml").unlink()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from zoo.base.errors import ZooError, listed, unknown
 from zoo.base.files import atomic, cache_folder
+from zoo.results.differences import differences
 from zoo.results.folder import INFO, METRICS, MODEL, PREDICTIONS, WORST, Result
 from zoo.storage.cache import mark_used
 from zoo.storage.output_folder import Ledger, write_ledger
@@ -27,6 +28,7 @@ COLUMNS = [
     "note",
 ]
 PAGE = 1000
+SCORE = re.compile(r"(test|validation)_[^/]+")
 
 
 def runs(
@@ -115,22 +117,53 @@ def _finished(opened: Any, run_id: str, kinds: tuple[str, ...] = ("strategy",)) 
 
 
 def compare_runs(first: str, second: str) -> pd.DataFrame:
-    """The parameters and scores in which two runs differ."""
+    """Why two tracked runs differ, and in which scores.
+
+    Args:
+        first: a run's id, or the start of it.
+        second: another's.
+
+    Returns:
+        One row for each difference, with its `kind`, `what` differs, and a column for each run.
+        The kinds are part, parameter, seed, data, code, device and score.
+
+    Raises:
+        ZooError: if an id matches no run or several, or the store cannot be read.
+
+    Example:
+        ```python
+        import zoo
+
+        few = zoo.run("quick", "simulated", settings={"trees": 20}).results["quick"]
+        more = zoo.run("quick", "simulated", settings={"trees": 40}).results["quick"]
+        print(zoo.compare_runs(few.run_id, more.run_id))
+        ```
+    """
+    headings = [first, f"{second} " if first == second else second]  # columns need distinct names
     with client() as opened:
         both = [_find(opened, each) for each in (first, second)]
-    sides = [
-        run.data.params | {name: f"{value:.4g}" for name, value in sorted(run.data.metrics.items())}
+        folders = [
+            _download(opened, run.info.run_id, "info", [INFO, METRICS])
+            for run in both
+            if run.info.status == "FINISHED"
+        ]
+    if len(folders) == 2 and all((folder / INFO).is_file() for folder in folders):
+        rows = differences(dict(zip(headings, folders, strict=True))).to_numpy().tolist()
+    else:  # a run that did not finish has only its parameters
+        rows = _unequal("parameter", *(run.data.params for run in both))
+    scores = [
+        {name: f"{v:.4g}" for name, v in run.data.metrics.items() if SCORE.fullmatch(name)}
         for run in both
     ]
-    rows = [
-        (key, sides[0].get(key, ""), sides[1].get(key, ""))
-        for key in sorted(
-            {**sides[0], **sides[1]}, key=lambda k: (k.startswith(("test_", "validation_")), k)
-        )
-        if sides[0].get(key) != sides[1].get(key)
+    return pd.DataFrame(rows + _unequal("score", *scores), columns=["kind", "what", *headings])
+
+
+def _unequal(kind: str, first: dict[str, str], second: dict[str, str]) -> list[list[str]]:
+    return [
+        [kind, key, first.get(key, ""), second.get(key, "")]
+        for key in sorted(first | second)
+        if first.get(key) != second.get(key)
     ]
-    second_heading = f"{second} " if first == second else second  # columns need distinct names
-    return pd.DataFrame(rows, columns=["what", first, second_heading])
 
 
 def register_version(run_id: str, additions: Path, name: str, alias: str) -> str:

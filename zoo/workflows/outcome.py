@@ -64,6 +64,7 @@ def write_result(
         "request": request,
         "data": _describe(data, composer),
         "versions": library_versions() | {"fitting code": core_code()},
+        "components": _components(root, composer),
         "stages": [_stage(step, composer) for step in root.walk() if step.learns_here],
         "notes": notes,
     }
@@ -173,6 +174,18 @@ def _scores(cases: pd.DataFrame) -> dict[str, Any] | None:
         comparison.leaderboard().drop(columns="name").replace(np.nan, None).to_dict("records")
     )
     return {**found, "storms": comparison.storms, **interval_scores(cases, comparison.truth)}
+
+
+def _components(root: Step, composer: Composer) -> dict[str, dict[str, str]]:
+    """Whose code each one is, and the fingerprint of that code which went into the keys."""
+    used = [composer.catalogue.get(s.kind, s.use) for s in root.walk() if s.has_component]
+    return {
+        f"{each.kind} {each.name}": {
+            "plugin": Path(each.plugin).name,  # a local one is the same wherever it lies
+            "code": composer.planner._code(each.load()),
+        }
+        for each in used
+    }
 
 
 def _stage(step: Step, composer: Composer) -> dict[str, Any]:
