@@ -33,14 +33,35 @@ Params = Mapping[str, Any] | None
 
 @functools.cache
 def sample_data() -> Dataset:
-    """Eight simulated storms with pictures."""
+    """Simulates eight storms with pictures, once in a process.
+
+    Returns:
+        The data set, which callers share and so must not change.
+
+    Example:
+        ```python
+        print(zoo.testing.sample_data().table["storm_id"].nunique())  # 8
+        ```
+    """
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder) / "dataset.yaml").write_text("simulate: {storms: 8}")
         return load_data(file)
 
 
 def sample_features(pixels: int | None = None) -> Features:
-    """Pictures of that size; or else two noisy estimates and a column with gaps."""
+    """Makes a model's input, with a row for each of `sample_data()`.
+
+    Args:
+        pixels: the side of the views, if views are wanted.
+
+    Returns:
+        Those views; or else two columns of noisy estimates, and one with gaps.
+
+    Example:
+        ```python
+        x = zoo.testing.sample_features(pixels=64)
+        ```
+    """
     data, random = sample_data(), np.random.default_rng(0)
     if pixels:
         images = Images(data.pictures(), data.southern, pixels, 800)
@@ -51,15 +72,59 @@ def sample_features(pixels: int | None = None) -> Features:
 
 
 def check_estimator(component: Checked, params: Params = None, x: Features | None = None) -> None:
-    """`x` has a row for each of `sample_data()`; by default `sample_features()`."""
+    """Checks an estimator's shapes, missing values, save and load, determinism and causality.
+
+    Args:
+        component: a class, or a registered name.
+        params: its parameters.
+        x: a row for each of `sample_data()`; by default `sample_features()`.
+
+    Raises:
+        AssertionError: with what went wrong.
+
+    Example:
+        ```python
+        zoo.testing.check_estimator("climatology")
+        ```
+    """
     _check_model(_builder("estimator", component, params), x or sample_features(), None)
 
 
 def check_classifier(component: Checked, params: Params = None, x: Features | None = None) -> None:
+    """Checks a classifier as `check_estimator` does, on three classes.
+
+    Args:
+        component: a class, or a registered name.
+        params: its parameters.
+        x: a row for each of `sample_data()`; by default `sample_features()`.
+
+    Raises:
+        AssertionError: with what went wrong.
+
+    Example:
+        ```python
+        zoo.testing.check_classifier("climatology")
+        ```
+    """
     _check_model(_builder("classifier", component, params), x or sample_features(), 3)
 
 
 def check_smoother(component: Checked, params: Params = None, x: Features | None = None) -> None:
+    """Checks a smoother as `check_estimator` does, on noisy estimates with some labels missing.
+
+    Args:
+        component: a class, or a registered name.
+        params: its parameters.
+        x: a row for each of `sample_data()`; by default `sample_features()`.
+
+    Raises:
+        AssertionError: with what went wrong.
+
+    Example:
+        ```python
+        zoo.testing.check_smoother("kalman")
+        ```
+    """
     x = x or sample_features()
     earlier = pd.DataFrame({ESTIMATE: sample_features().columns.iloc[:, 0]})
     _check_model(_builder("smoother", component, params), _in_sequence(x, earlier), None)
@@ -68,6 +133,21 @@ def check_smoother(component: Checked, params: Params = None, x: Features | None
 def check_features(
     component: Checked, params: Params = None, inputs: Features | None = None
 ) -> None:
+    """Checks a feature source's shape, determinism and causality, and that it needs no position.
+
+    Args:
+        component: a class, or a registered name.
+        params: its parameters.
+        inputs: what its own `features` would give; by default `sample_features()`.
+
+    Raises:
+        AssertionError: with what went wrong.
+
+    Example:
+        ```python
+        zoo.testing.check_features("position")
+        ```
+    """
     build, data = _builder("features", component, params), sample_data().unlabelled()
     x = inputs or sample_features()
 
@@ -93,6 +173,21 @@ def check_features(
 
 
 def check_reader(component: Checked, samples: Sequence[Path], params: Params = None) -> None:
+    """Checks that a reader knows its own files and no others, and gives sound tables and pictures.
+
+    Args:
+        component: a class, or a registered name.
+        samples: files that it should read.
+        params: its parameters.
+
+    Raises:
+        AssertionError: with what went wrong.
+
+    Example:
+        ```python
+        zoo.testing.check_reader("table", [Path("track.csv")])
+        ```
+    """
     reader = _builder("reader", component, params)()
     for path in samples:
         head = path.read_bytes()[:HEAD_BYTES] if path.is_file() else b""

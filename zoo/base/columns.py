@@ -23,12 +23,38 @@ OTHER_NAMES = {
 
 
 def plain_name(header: str) -> str:
-    """'Wind (kt)' becomes 'wind_kt'."""
+    """Spells a column's header as the core does.
+
+    Args:
+        header: as a file has it.
+
+    Returns:
+        The name in lower case, with underscores for spaces and punctuation.
+
+    Example:
+        ```python
+        print(zoo.tables.plain_name("Wind (kt)"))  # wind_kt
+        ```
+    """
     name = re.sub(r"[\W_]+", "_", header.strip().lower()).strip("_")
     return OTHER_NAMES.get(name, name)
 
 
 def text_column(table: pd.DataFrame, name: str) -> pd.Series:
-    """A column as text, with '' where it is missing or absent."""
+    """Reads a column as text.
+
+    Args:
+        table: any table.
+        name: the column's name.
+
+    Returns:
+        Its values, with '' where one is missing or the column is absent.
+
+    Example:
+        ```python
+        table = pd.DataFrame({"name": ["Ida", None]})
+        print(list(zoo.tables.text_column(table, "name")))  # ['Ida', '']
+        ```
+    """
     values = table.reindex(columns=[name])[name]
     return values.astype(object).where(values.notna(), "").astype(str)

@@ -11,7 +11,21 @@ class ZooError(Exception):
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> str:
-    """Say that a name is unknown, and offer the nearest valid one."""
+    """Words the message for an unknown name.
+
+    Args:
+        what: the kind of thing.
+        name: the name that was given.
+        valid: the names that would do.
+
+    Returns:
+        A message that offers the nearest valid name, or lists them.
+
+    Example:
+        ```python
+        print(zoo.unknown("band", "irr", ["ir"]))  # unknown band 'irr'; did you mean 'ir'?
+        ```
+    """
     spellings = {each.lower(): each for each in valid}
     nearest = difflib.get_close_matches(str(name).lower(), spellings, n=1, cutoff=0.5)
     if nearest:
@@ -27,7 +41,23 @@ def listed(items: Iterable[object], most: int = 5) -> str:
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional library, or name the extra that installs it."""
+    """Imports a library that one of cyclone-zoo's extras installs.
+
+    Args:
+        module: the library's name.
+        extra: the extra's name.
+
+    Returns:
+        The module.
+
+    Raises:
+        ZooError: if it is not installed, with the command that installs it.
+
+    Example:
+        ```python
+        optuna = zoo.import_extra("optuna", "tune")
+        ```
+    """
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -68,6 +68,22 @@ def file_checksum(path: Path) -> str:
 
 
 def read_text(path: Path) -> str:
+    """Reads a UTF-8 file, with or without a byte order mark.
+
+    Args:
+        path: the file.
+
+    Returns:
+        Its text.
+
+    Raises:
+        ZooError: if it cannot be read, or is not UTF-8.
+
+    Example:
+        ```python
+        lines = zoo.read_text(Path("track.csv")).splitlines()
+        ```
+    """
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -19,7 +19,24 @@ Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 def param(default: T, meaning: str) -> T:
-    """A dataclass field whose meaning `zoo show` prints."""
+    """Declares a component's parameter, with the meaning that `zoo show` prints.
+
+    Args:
+        default: its default. A list or dictionary is copied for each instance.
+        meaning: a few words.
+
+    Returns:
+        A dataclass field.
+
+    Example:
+        ```python
+        from dataclasses import dataclass
+
+        @dataclass
+        class Hold:
+            hours: zoo.Positive = zoo.param(6.0, "how long to hold an estimate")
+        ```
+    """
     metadata = {"meaning": meaning}
     if isinstance(default, dict | list):
         return typing.cast(T, dataclasses.field(default_factory=default.copy, metadata=metadata))

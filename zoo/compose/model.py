@@ -26,13 +26,24 @@ LABELS_SINCE_FORMAT_2 = {each.label for each in with_parts(STANDARD_TARGETS)} - 
 
 @dataclass(frozen=True)
 class Model:
+    """A fitted strategy, as `load_model` returns it. Pass it to `estimate` or `Live`.
+
+    Attributes:
+        name: the strategy's name.
+        wind: the standard of its `estimate_kt`.
+        grid: the grid of the frames that it learned from, if any.
+        simulated: whether it learned from simulated storms.
+        other_winds: further standards for which it has outputs of their own.
+        folder: where it was loaded from.
+    """
+
     name: str
     root: Step
     wind: WindStandard = field(default_factory=WindStandard)
     grid: Grid | None = None
     domain: Domain = field(default_factory=Domain)
     simulated: bool = False
-    other_winds: tuple[WindStandard, ...] = ()  # for which it has heads of their own
+    other_winds: tuple[WindStandard, ...] = ()
     learned: list[Storm] | None = None  # None if it cannot say
     folder: Path | None = None
     checksum: str = ""

@@ -44,6 +44,19 @@ class Corpus:
 
 @dataclass(frozen=True)
 class Dataset:
+    """A table of observations, sorted by storm and time, and their pictures. See `load_data`.
+
+    Attributes:
+        table: a row for each observation, with `storm_id`, `time` and whatever else was read. A
+            feature source gets it without the labels.
+        frames: the pictures, or None.
+        wind: the standard of `wind_kt`.
+        name: the data set's name.
+        labels: the names of the columns that no model may see.
+        references: the columns that hold other techniques' estimates.
+        simulated: whether its storms were simulated.
+    """
+
     table: pd.DataFrame
     frames: Frames | None = None
     wind: WindStandard = field(default_factory=WindStandard)
@@ -131,13 +144,28 @@ class Dataset:
 
     @property
     def southern(self) -> Array:
-        """Storms turn the other way here. Without a position, the basin tells."""
+        """For each row, whether it is south of the equator. Without a position, the basin tells."""
         lat = self.column("lat")
         by_basin = self.table.reindex(columns=["basin"])["basin"].isin(SOUTHERN_BASINS)
         return np.where(np.isnan(lat), by_basin, lat < 0)
 
     def column(self, name: str) -> Array:
-        """A numeric column, all NaN if the table lacks it."""
+        """Reads a numeric column.
+
+        Args:
+            name: the column's name.
+
+        Returns:
+            Its values as floats; all NaN if the table lacks it.
+
+        Raises:
+            ZooError: if it holds text.
+
+        Example:
+            ```python
+            latitude = zoo.testing.sample_data().column("lat")
+            ```
+        """
         if name not in self.table:
             return np.full(len(self), np.nan)
         numbers = pd.to_numeric(self.table[name], errors="coerce")
@@ -147,7 +175,22 @@ class Dataset:
         return np.array(numbers, dtype=float)
 
     def pictures(self, *channels: str) -> Frames:
-        """The frames, or an error that says what is lacking."""
+        """Gives the frames, for a feature source that cannot do without them.
+
+        Args:
+            *channels: the names of any channels that it needs.
+
+        Returns:
+            A frame for each row.
+
+        Raises:
+            ZooError: if the data set has no pictures, or lacks one of those channels.
+
+        Example:
+            ```python
+            frames = zoo.testing.sample_data().pictures("ir")
+            ```
+        """
         if self.frames is None:
             raise ZooError(f"it needs pictures, and {self.name} has none")
         if lacking := [name for name in channels if name not in self.frames.channels]:
@@ -161,6 +204,20 @@ class Dataset:
         return belongs_to(self.table[CORPUS], name)
 
     def take(self, rows: Array) -> "Dataset":
+        """Selects rows with their frames.
+
+        Args:
+            rows: row numbers in ascending order, or a boolean mask.
+
+        Returns:
+            A data set of those rows.
+
+        Example:
+            ```python
+            data = zoo.testing.sample_data()
+            first_storm = data.take(data.storm == 0)
+            ```
+        """
         return replace(
             self,
             table=self.table.iloc[rows].reset_index(drop=True),

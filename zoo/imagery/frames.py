@@ -59,7 +59,13 @@ class Store:
 
 @dataclass
 class Frames:
-    """A frame for each of some rows."""
+    """The pictures of a data set: one frame for each row, all on the same storm-centred grid.
+
+    A feature source gets them from `data.pictures()`. Pixels stay on disk until they are asked for.
+
+    Attributes:
+        grid: the frames' `Grid`, which gives each pixel's distance from the centre.
+    """
 
     stores: tuple[Store, ...]
     grid: Grid
@@ -92,7 +98,7 @@ class Frames:
 
     @property
     def channels(self) -> tuple[str, ...]:
-        """Those that any of its stores has."""
+        """The names of the channels that any frame has."""
         return tuple(sorted({channel for store in self.stores for channel in store.channels}))
 
     def mark_used(self) -> None:
@@ -102,6 +108,20 @@ class Frames:
                 mark_used(store.file.parent)
 
     def take(self, rows: Array | slice) -> "Frames":
+        """Selects frames, without reading their pixels.
+
+        Args:
+            rows: row numbers, a boolean mask or a slice.
+
+        Returns:
+            The frames of those rows.
+
+        Example:
+            ```python
+            first = zoo.testing.sample_data().pictures().take(slice(3))
+            print(len(first))  # 3
+            ```
+        """
         return replace(
             self,
             store_of=self.store_of[rows],
@@ -132,7 +152,21 @@ class Frames:
         return np.zeros((len(self), 2), int) if self.shifts is None else self.shifts
 
     def centred_on(self, east_km: Array, north_km: Array) -> "Frames":
-        """The same frames around centres this far from their present ones, to the nearest pixel."""
+        """Moves each frame's centre, to the nearest pixel.
+
+        Args:
+            east_km: for each frame, how far east the new centre lies. NaN counts as 0.
+            north_km: how far north it lies.
+
+        Returns:
+            The same frames around the new centres. Pixels beyond the old edge are missing.
+
+        Example:
+            ```python
+            frames = zoo.testing.sample_data().pictures().take(slice(2))
+            moved = frames.centred_on(np.array([20, 0]), np.array([-10, 0]))
+            ```
+        """
         steps = np.rint(np.column_stack([-north_km, east_km]) / self.grid.km_per_pixel)
         return replace(self, shifts=self.moves + np.nan_to_num(steps).astype(int))
 
@@ -160,14 +194,65 @@ class Frames:
         return np.stack([self.packed(channel) for channel in self.channels], axis=1)
 
     def kelvin(self, channel: str = "ir", margin: int = 0) -> Array:
+        """Reads whole frames, north up. Southern storms are not mirrored.
+
+        Args:
+            channel: the channel's name.
+            margin: pixels to leave out on every side.
+
+        Returns:
+            Brightness temperatures as (row, y, x), with NaN for missing pixels.
+
+        Raises:
+            ZooError: if the cache of frames is damaged. The next command rebuilds it.
+
+        Example:
+            ```python
+            frames = zoo.testing.sample_data().pictures().take(slice(3))
+            print(frames.kelvin(margin=96).shape)  # (3, 64, 64)
+            ```
+        """
         return _unpack(self.packed(channel, margin))
 
     def at(self, rows: Array, columns: Array, channel: str = "ir") -> Array:
-        """Kelvin at the same pixels of every frame, as (row, *shape of the indices)."""
+        """Reads the same pixels of every frame.
+
+        Args:
+            rows: the pixels' y indices on the grid.
+            columns: their x indices, in the same shape.
+            channel: the channel's name.
+
+        Returns:
+            Kelvin as (frame, *shape of the indices), with NaN for missing pixels.
+
+        Raises:
+            ZooError: if the cache of frames is damaged.
+
+        Example:
+            ```python
+            frames = zoo.testing.sample_data().pictures()
+            core = frames.at(*np.nonzero(frames.grid.radius < 50))
+            warmest = np.nanmax(core, axis=1)
+            ```
+        """
         flat = self.packed(channel).reshape(len(self), -1)
         return _unpack(flat.take(rows * self.grid.pixels + columns, axis=1))
 
     def batches(self, size: int = 256) -> Iterator["Frames"]:
+        """Splits the frames, so that a large data set need not fit in memory.
+
+        Args:
+            size: the most frames in a batch.
+
+        Returns:
+            An iterator over the batches, in row order.
+
+        Example:
+            ```python
+            frames = zoo.testing.sample_data().pictures()
+            coldest = [np.nanmin(batch.kelvin(), axis=(1, 2)) for batch in frames.batches()]
+            ```
+        """
         return (self.take(slice(at, at + size)) for at in range(0, len(self), size))
 
 

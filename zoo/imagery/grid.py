@@ -22,9 +22,22 @@ class Unusable(Exception):
 
 @dataclass(frozen=True)
 class Grid:
-    """Square, north up, true in distance and bearing from the storm at its middle.
+    """A square of pixels, north up, true in distance and bearing from the storm at its middle.
 
     The default is that of the largest public archive, which then needs no resampling.
+
+    Attributes:
+        pixels: the length of a side.
+        km_per_pixel: the size of a pixel.
+
+    Raises:
+        ZooError: unless there are 16 to 1024 pixels a side, each larger than 0 km.
+
+    Example:
+        ```python
+        east_km, north_km = zoo.Grid().offsets
+        northern_core = (zoo.Grid().radius < 100) & (north_km > 0)
+        ```
     """
 
     pixels: int = 256
@@ -43,12 +56,23 @@ class Grid:
 
     @functools.cached_property
     def radius(self) -> Array:
+        """Kilometres from the centre, for every pixel."""
         return np.asarray(np.hypot(*self.offsets))
 
 
 @dataclass(frozen=True)
 class Target:
-    """A grid at one storm centre. A reader hands it pixels in the geometry that it has."""
+    """A grid at one storm centre, onto which a reader's `Picture` puts its pixels.
+
+    Call the `from_` method that suits the file's geometry. Each turns values outside the channel's
+    range into NaN. For any channel but `ir`, an unusable picture gives all NaN and no error.
+
+    Attributes:
+        grid: the grid to fill.
+        lat: the centre's latitude; NaN if unknown.
+        lon: its longitude, east positive.
+        channel: the channel being filled.
+    """
 
     grid: Grid
     lat: float = np.nan
@@ -56,14 +80,55 @@ class Target:
     channel: Channel = WINDOW
 
     def of(self, channel: Channel) -> "Target":
-        """For another channel's pixels. Where those cannot be used, they are all missing."""
+        """Turns to another channel.
+
+        Args:
+            channel: that channel.
+
+        Returns:
+            The same grid and centre, with that channel's limits.
+
+        Example:
+            ```python
+            target = zoo.Target(zoo.Grid(), 15, 135).of(zoo.Channel("h89", 60, 320))
+            ```
+        """
         return replace(self, channel=channel)
 
     def lat_lon(self) -> tuple[Array, Array]:
+        """Says where the grid's pixels lie.
+
+        Returns:
+            Latitudes and longitudes, each as (y, x). Longitudes are not wrapped.
+
+        Example:
+            ```python
+            lats, lons = zoo.Target(zoo.Grid(), 15, 135).lat_lon()
+            ```
+        """
         return displace(self.lat, self.lon, *self.grid.offsets)
 
     def from_centred(self, kelvin: Array, km_north: float, km_east: float | None = None) -> Array:
-        """From a north-up picture with the storm at its middle, given its pixel size."""
+        """Regrids a north-up picture that has the storm at its middle.
+
+        Args:
+            kelvin: the picture, as (y, x).
+            km_north: a pixel's size from north to south.
+            km_east: its size from west to east, if that differs.
+
+        Returns:
+            Kelvin on the grid, with NaN for missing pixels.
+
+        Raises:
+            Unusable: if the pixels are too coarse.
+            ZooError: if the values are not kelvin.
+
+        Example:
+            ```python
+            frame = zoo.Target(zoo.Grid()).from_centred(np.full((301, 301), 280.0), 4)
+            print(frame.shape)  # (256, 256)
+            ```
+        """
         km_east = km_east or km_north
         if fault := self._too_coarse(max(km_north, km_east)):
             return self._nothing(fault)
@@ -76,7 +141,27 @@ class Target:
         return self._sample(kelvin, *pixels, min(km_north, km_east))
 
     def from_lat_lon(self, kelvin: Any, lats: Array, lons: Array) -> Array:
-        """From a (lat, lon) array with coordinates in any order; only a window is read."""
+        """Regrids an array on latitudes and longitudes, reading only the part near the storm.
+
+        Args:
+            kelvin: any sliceable (lat, lon) array.
+            lats: its rows' latitudes, in any order.
+            lons: its columns' longitudes, in any order.
+
+        Returns:
+            Kelvin on the grid, with NaN for missing pixels.
+
+        Raises:
+            Unusable: if the centre is outside the array, or its pixels are too coarse.
+            ZooError: if the values are not kelvin.
+
+        Example:
+            ```python
+            lats, lons = np.linspace(5, 25, 401), np.linspace(125, 145, 401)
+            target = zoo.Target(zoo.Grid(), 15, 135)
+            frame = target.from_lat_lon(np.full((401, 401), 280.0), lats, lons)
+            ```
+        """
         # Longitudes are counted from the storm, so that no seam of the array's lies near it.
         lat, lon = self.lat_lon()
         axes = lats.astype(float), wrap(lons.astype(float) - self.lon)
@@ -86,13 +171,54 @@ class Target:
     def from_axes(
         self, kelvin: Any, axes: tuple[Array, Array], at: tuple[Array, Array], km: float
     ) -> Array:
-        """From a (y, x) array on a map's axes, given each grid point's y and x on that map."""
+        """Regrids an array on the axes of a map projection.
+
+        Args:
+            kelvin: any sliceable (y, x) array.
+            axes: its y and x coordinates.
+            at: the y and x of each grid pixel on that map: project `lat_lon()` to get them.
+            km: about how large the array's pixels are.
+
+        Returns:
+            Kelvin on the grid, with NaN for missing pixels.
+
+        Raises:
+            Unusable: if the centre is outside the array, or its pixels are too coarse.
+            ZooError: if the values are not kelvin.
+
+        Example:
+            ```python
+            target, axis = zoo.Target(zoo.Grid()), np.linspace(-800, 800, 401)
+            east, north = target.grid.offsets
+            frame = target.from_axes(np.full((401, 401), 280.0), (axis, axis), (north, east), 4)
+            ```
+        """
         (ys, row_order), (xs, column_order) = map(_ascending, axes)
         ordered = _Reordered(kelvin, row_order, column_order)
         return self.from_pixels(ordered, _index(at[0], ys), _index(at[1], xs), km)
 
     def from_swath(self, kelvin: Any, lats: Array, lons: Array) -> Array:
-        """From an array whose latitudes and longitudes are arrays of its own shape."""
+        """Regrids an array that has a latitude and a longitude for every pixel.
+
+        Args:
+            kelvin: any sliceable (y, x) array.
+            lats: latitudes, in the same shape.
+            lons: longitudes, in the same shape.
+
+        Returns:
+            Kelvin on the grid, with NaN for missing pixels.
+
+        Raises:
+            Unusable: if the centre is outside the swath, or its pixels are too coarse.
+            ZooError: if the values are not kelvin.
+
+        Example:
+            ```python
+            lons, lats = np.meshgrid(np.linspace(130, 140, 201), np.linspace(10, 20, 201))
+            target = zoo.Target(zoo.Grid(64), 15, 135)
+            frame = target.from_swath(np.full((201, 201), 280.0), lats, lons)
+            ```
+        """
         from scipy.spatial import KDTree
 
         def flat(lat: Array, lon: Array) -> Array:  # kilometres, near enough around the storm
@@ -116,7 +242,28 @@ class Target:
         return self.from_pixels(kelvin, rows + rest[..., 0], columns + rest[..., 1], km)
 
     def from_pixels(self, kelvin: Any, rows: Array, columns: Array, km: float) -> Array:
-        """From any sliceable array, given each grid point's fractional row and column in it."""
+        """Regrids an array of any geometry, given where each grid pixel lies in it.
+
+        Args:
+            kelvin: any sliceable (y, x) array.
+            rows: for each grid pixel, its fractional row in the array.
+            columns: its fractional column.
+            km: about how large the array's pixels are. Much finer ones are averaged.
+
+        Returns:
+            Kelvin on the grid, with NaN for missing pixels.
+
+        Raises:
+            Unusable: if the centre is outside the array, or its pixels are too coarse.
+            ZooError: if the values are not kelvin.
+
+        Example:
+            ```python
+            target, kelvin = zoo.Target(zoo.Grid()), np.full((401, 401), 280.0)
+            east, north = target.grid.offsets
+            frame = target.from_pixels(kelvin, 200 - north / 4, 200 + east / 4, 4)
+            ```
+        """
         height, width = kelvin.shape
         inside = (rows >= 0) & (rows <= height - 1) & (columns >= 0) & (columns <= width - 1)
         middle = self.grid.pixels // 2

@@ -31,12 +31,28 @@ _WORKERS = min(os.cpu_count() or 1, 16)
 
 @dataclass(frozen=True)
 class Picture:
-    """How to get one frame. Nothing is decoded until `cut` is called."""
+    """How to get one frame. A reader puts one in each row; nothing is decoded until `cut` runs.
+
+    Attributes:
+        path: the file. The frame is prepared again when it changes.
+        cut: given a `Target`, returns kelvin on its grid for each channel's name.
+        tag: whatever besides the file decides the pixels, such as an index or a calibration.
+        wide: true if it is not storm-centred, so that a track must say where to cut.
+        channels: the names that `cut` returns.
+
+    Example:
+        ```python
+        def cut(target):
+            return {"ir": target.from_centred(np.load("storm.npy"), 4)}
+
+        picture = zoo.Picture("storm.npy", cut)
+        ```
+    """
 
     path: Path | str | None
-    cut: Callable[[Target], Mapping[str, Array]]  # kelvin on the target's grid, by channel
-    tag: str = ""  # whatever besides the file decides the pixels: an index, a calibration
-    wide: bool = False  # not storm-centred, so a track must say where to cut
+    cut: Callable[[Target], Mapping[str, Array]]
+    tag: str = ""
+    wide: bool = False
     channels: tuple[str, ...] = ("ir",)
 
 

@@ -23,21 +23,47 @@ PAST_TOLERANCE = 1 / 3  # of its age: how far from the wanted time a past frame 
 
 @dataclass(frozen=True)
 class Images:
+    """What a feature source returns for an image model: frames, and how to view them.
+
+    Attributes:
+        frames: one for each row.
+        mirrored: for each row, whether to flip it north to south. Pass `data.southern`.
+        pixels: the side of the view.
+        width_km: how much of the frame the view covers.
+        channels: the channels to show.
+        magnify: how much larger the core is drawn than an even scale would draw it.
+        past: earlier frames by their age in hours, as `with_past` sets them.
+    """
+
     frames: Frames
-    mirrored: Array  # southern storms are flipped north to south
+    mirrored: Array
     pixels: int
     width_km: float
     channels: tuple[str, ...] = ("ir",)
-    magnify: float = 1.0  # how much larger the core is drawn than an even scale would draw it
-    past: dict[float, Frames] = field(default_factory=dict)  # by age in hours: see `with_past`
+    magnify: float = 1.0
+    past: dict[float, Frames] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frames)
 
     def with_past(self, timeline: Timeline, hours: Sequence[float]) -> "Images":
-        """With each row's frames of so many hours before, as further channels, youngest first.
+        """Adds each row's earlier frames as further channels, youngest first.
 
         Where a storm has none near that time, the next younger one stands in.
+
+        Args:
+            timeline: the rows' storms and times.
+            hours: the ages of the frames to add.
+
+        Returns:
+            The same views with those channels.
+
+        Example:
+            ```python
+            data = zoo.testing.sample_data()
+            images = zoo.Images(data.pictures(), data.southern, 64, 800)
+            images = images.with_past(zoo.Timeline(data.storm, data.hours), [6, 12])
+            ```
         """
         past, rows = {}, timeline.rows
         for age in sorted(set(hours)):
@@ -71,11 +97,35 @@ class Images:
         return pd.DataFrame(columns)
 
     def take(self, rows: Array) -> "Images":
+        """Selects views, without reading their pixels.
+
+        Args:
+            rows: row numbers or a boolean mask.
+
+        Returns:
+            The views of those rows.
+
+        Example:
+            ```python
+            images = zoo.testing.sample_features(pixels=64).images
+            print(len(images.take(np.arange(3))))  # 3
+            ```
+        """
         past = {age: frames.take(rows) for age, frames in self.past.items()}
         return replace(self, frames=self.frames.take(rows), mirrored=self.mirrored[rows], past=past)
 
     def kelvin(self) -> Array:
-        """The views as (row, channel, y, x), with missing pixels as NaN."""
+        """Draws the views, for a model that is not a `zoo.ImageNetwork`.
+
+        Returns:
+            Kelvin as (row, channel, y, x), with NaN for missing pixels.
+
+        Example:
+            ```python
+            images = zoo.testing.sample_features(pixels=64).images.take(np.arange(3))
+            print(images.kelvin().shape)  # (3, 1, 64, 64)
+            ```
+        """
         import torch
 
         return self.sampler(torch.device("cpu")).kelvin(self.mirrored)

@@ -41,16 +41,46 @@ SET_ASIDE = ".replaced"  # hidden, so that it is not read with the rest of the f
 
 @dataclass(frozen=True)
 class Download:
-    """One folder on a web server."""
+    """One folder on a web server.
+
+    Attributes:
+        folder: its address.
+
+    Example:
+        ```python
+        site = zoo.Download("https://example.org/tracks/")
+        for name in site.listing("2021/"):
+            site.fetch(f"2021/{name}", Path("tracks") / name)
+        ```
+    """
 
     folder: str
 
     def listing(self, path: str) -> list[str]:
-        """The names that a folder's index page links to."""
+        """Reads an index page.
+
+        Args:
+            path: a folder under the address.
+
+        Returns:
+            The names that the page links to.
+
+        Raises:
+            ZooError: if the page cannot be had.
+        """
         return links(self._url(path))
 
     def fetch(self, path: str, target: Path, unpack: bool = False) -> None:
-        """Bring `target` up to date. With `unpack`, it is the folder of an archive's files."""
+        """Fetches a file, or brings an earlier copy up to date.
+
+        Args:
+            path: a file under the address.
+            target: where to keep it.
+            unpack: whether it is an archive, whose files go into the folder `target`.
+
+        Raises:
+            ZooError: if the file cannot be had.
+        """
         records = store_folder() / "downloads"
         records.mkdir(parents=True, exist_ok=True)
         key = digest(target.parent.resolve() / target.name)
@@ -70,10 +100,26 @@ def download(
     mirror: str | None = None,
     registry: Registry | None = None,
 ) -> Path | str:
-    """The folder that now holds the files; or, for data behind terms or a login, the steps.
+    """Downloads an archive. Imagery comes with its tracks and a dataset.yaml, ready for `run`.
 
-    Imagery comes with its tracks and a dataset.yaml, so that `run` takes the folder as it is.
-    `mirror` stands in for all hosts, or is a copy of the official folder.
+    Args:
+        name: the archive's, as `zoo plugins` lists it.
+        folder: where to put it; by default `data/NAME` in the store.
+        seasons: the years wanted.
+        storms: the storms wanted.
+        mirror: one address that stands in for all hosts, or a copy of the official folder.
+        registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        The folder; or, for data behind terms or a login, the steps to take by hand.
+
+    Raises:
+        ZooError: if nothing matches, or some of it cannot be had. Another call goes on from there.
+
+    Example:
+        ```python
+        folder = zoo.download("digital-typhoon", "typhoons", seasons=[2018])
+        ```
     """
     catalogue, hosts = (registry or Registry()).catalogue, Network(mirror)
     source = catalogue.get("download", name).build()

@@ -59,9 +59,7 @@ def fetch_storm(
     track: Paths | None = None,
     registry: Registry | None = None,
 ) -> Fetched:
-    """Fetch a storm's track, and the imagery round it, into the cache. Only what is new is fetched.
-
-    Raises `ZooError` if the storm is unknown or ambiguous, or if no picture at all can be had.
+    """Fetches a storm's track, and the imagery round it, into the cache. Only what is new is read.
 
     Args:
         storm: an identifier such as AL092021, or a name and year such as "Ida 2021".
@@ -71,6 +69,18 @@ def fetch_storm(
         mirror: one address that stands in for all hosts.
         track: your own track of that storm, in place of the agencies'.
         registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        Its `storm_id` and `name`, the cached `files` and `tracks`, and `notes` on what is missing.
+
+    Raises:
+        ZooError: if the storm is unknown or ambiguous, or if no picture at all can be had.
+
+    Example:
+        ```python
+        ida = zoo.fetch_storm("Ida 2021", start="2021-08-28", every="6h")
+        data = zoo.load_data(ida.files, track=ida.tracks)
+        ```
     """
     step, first, last = interval_of(every), _time(start), _time(until)
     if first and last and first > last:
@@ -110,7 +120,24 @@ def fetch_storm(
 
 @cache_lease()
 def active_storms(*, mirror: str | None = None, registry: Registry | None = None) -> Active:
-    """The storms and invests that the warning centres follow now. A dead feed is only a note."""
+    """Lists the storms and invests that the warning centres are following.
+
+    Args:
+        mirror: one address that stands in for all hosts.
+        registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        `storms`, a list of `ActiveStorm`, and `notes`. A dead feed is a note, and no error.
+
+    Raises:
+        ZooError: if `mirror` is not a web address.
+
+    Example:
+        ```python
+        for storm in zoo.active_storms().storms:
+            print(storm.storm_id, storm.name)
+        ```
+    """
     hosts, feeds = Network(mirror), track_feeds((registry or Registry()).catalogue)
     storms = {each.storm_id: each for feed in feeds for each in feed.active(hosts)}
     return Active([storms[key] for key in sorted(storms)], list(dict.fromkeys(hosts.notes)))

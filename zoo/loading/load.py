@@ -65,9 +65,7 @@ def load_data(
     grid: Grid | None = None,
     registry: Registry | None = None,
 ) -> Dataset:
-    """Read, label and cache a data set. Rows that can have no estimate get a `reason`.
-
-    Raises `ZooError` for a mistake in the input.
+    """Reads, labels and caches a data set.
 
     Args:
         data: a registry name, a dataset.yaml, a folder, files, a DataFrame or an xarray object.
@@ -75,12 +73,25 @@ def load_data(
         agency: whose winds to take from a track that has several.
         convert: the conversion between averaging periods, if they are to be mixed.
         at: a first guess of the centre, as (lat, lon) or text such as "15.2N,135W".
-        time: of the one picture; among several, it chooses the nearest.
+        time: the time of the one picture; among several, it chooses the nearest.
         storm: names the one storm; among several, it chooses by identifier or name.
-        km_per_pixel: of a plain picture with the storm at its middle.
-        scale: of that picture: "WARM:COLD" kelvin of grey 0 and 255, a name, or a CSV file.
-        grid: to resample frames to; by default the data set's own.
+        km_per_pixel: the pixel size of a plain picture with the storm at its middle.
+        scale: that picture's temperatures. "WARM:COLD" are the kelvin of grey 0 and 255; or give a
+            scale's name, or a CSV file.
+        grid: the grid to resample frames to; by default the data set's own.
         registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        The data set. Rows that can have no estimate get a `reason`.
+
+    Raises:
+        ZooError: for a mistake in the input.
+
+    Example:
+        ```python
+        data = zoo.load_data("track.csv")
+        data.table[["storm_id", "time", "wind_kt"]]
+        ```
     """
     registry, typed = registry or Registry(), Typed.of(at, time, storm, km_per_pixel, scale)
     dropped: Counter[str] = Counter()

@@ -24,7 +24,23 @@ _lock = threading.RLock()
 
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
-    """Raises OSError for a damaged file."""
+    """Opens a netCDF file for reading, as a context manager that holds the library's lock.
+
+    Args:
+        path: the file.
+
+    Yields:
+        A `netCDF4.Dataset`.
+
+    Raises:
+        OSError: for a damaged file.
+
+    Example:
+        ```python
+        with zoo.netcdf.opened(Path("storm.nc")) as file:
+            list(file.variables)
+        ```
+    """
     import netCDF4
 
     with _lock:
@@ -36,12 +52,36 @@ def opened(path: Path) -> Iterator[Any]:
 
 
 def names_in(path: Path) -> frozenset[str]:
-    """The variables and groups at the top of a file; none if it cannot be opened."""
+    """Lists what is at the top of a file, for a reader's `recognises`.
+
+    Args:
+        path: the file.
+
+    Returns:
+        The names of its variables and groups; none if it cannot be opened.
+
+    Example:
+        ```python
+        print("irwin" in zoo.netcdf.names_in(Path("storm.nc")))  # True
+        ```
+    """
     return _outline(path, path.stat().st_mtime_ns)[0]
 
 
 def attributes_in(path: Path) -> Mapping[str, Any]:
-    """A file's global attributes; none if it cannot be opened."""
+    """Reads a file's global attributes.
+
+    Args:
+        path: the file.
+
+    Returns:
+        The attributes by name; none if it cannot be opened.
+
+    Example:
+        ```python
+        title = zoo.netcdf.attributes_in(Path("storm.nc")).get("title")
+        ```
+    """
     return _outline(path, path.stat().st_mtime_ns)[1]
 
 
@@ -55,10 +95,23 @@ def _outline(path: Path, version: int) -> tuple[frozenset[str], Mapping[str, Any
 
 
 def numbers(variable: Any, index: Any = ...) -> Array:
-    """Unpacked, with NaN for fill values and for temperatures outside their valid range.
+    """Reads a numeric variable.
 
     The library's own masking is not used: it applies `valid_range` to the stored values, though
     producers also state it unpacked, and a file that was saved again keeps its old one.
+
+    Args:
+        variable: one of an open file.
+        index: the part to read; by default all.
+
+    Returns:
+        Unpacked values, with NaN for fill values and for temperatures outside their valid range.
+
+    Example:
+        ```python
+        with zoo.netcdf.opened(Path("storm.nc")) as file:
+            first = zoo.netcdf.numbers(file["irwin"], 0)
+        ```
     """
     variable.set_auto_maskandscale(False)
     attributes, stored = vars(variable), np.asarray(variable[index])
@@ -110,11 +163,38 @@ def _valid_kelvin(attributes: Mapping[str, Any]) -> tuple[float, float]:
 
 
 def is_text(variable: Any) -> bool:
+    """Tells text from numbers.
+
+    Args:
+        variable: one of an open file.
+
+    Returns:
+        Whether it holds strings or characters.
+
+    Example:
+        ```python
+        with zoo.netcdf.opened(Path("storm.nc")) as file:
+            print(zoo.netcdf.is_text(file["name"]))  # True
+        ```
+    """
     return variable.dtype is str or variable.dtype.kind == "S"
 
 
 def text(variable: Any) -> Array:
-    """Strings, whether stored whole or as an array of characters."""
+    """Reads strings, whether stored whole or as an array of characters.
+
+    Args:
+        variable: one of an open file.
+
+    Returns:
+        The strings, without surrounding spaces.
+
+    Example:
+        ```python
+        with zoo.netcdf.opened(Path("storm.nc")) as file:
+            names = zoo.netcdf.text(file["name"])
+        ```
+    """
     import netCDF4
 
     if variable.dtype is str:
@@ -127,7 +207,24 @@ def text(variable: Any) -> Array:
 
 
 def times(variable: Any, where: Any = ...) -> Array:
-    """CF times to the second, with NaT for missing ones."""
+    """Reads CF times.
+
+    Args:
+        variable: one of an open file.
+        where: an index or mask of the times wanted; by default all.
+
+    Returns:
+        A flat array of UTC times to the second, with NaT for missing ones.
+
+    Raises:
+        ZooError: if it has no CF time units, or is in a climate model's calendar.
+
+    Example:
+        ```python
+        with zoo.netcdf.opened(Path("storm.nc")) as file:
+            times = zoo.netcdf.times(file["time"])
+        ```
+    """
     import netCDF4
 
     calendar = str(getattr(variable, "calendar", "standard")).lower()
@@ -157,6 +254,20 @@ def _seconds_in(unit: str) -> float:
 
 
 def require_kelvin(name: str, units: str | bytes) -> None:
+    """Checks a variable's units.
+
+    Args:
+        name: the variable's name, for the message.
+        units: its `units` attribute. An empty one passes.
+
+    Raises:
+        ZooError: if they are not kelvin.
+
+    Example:
+        ```python
+        zoo.netcdf.require_kelvin("irwin", "degK")
+        ```
+    """
     units = (units.decode(errors="replace") if isinstance(units, bytes) else str(units)).strip()
     if units.lower() in KELVIN:
         return

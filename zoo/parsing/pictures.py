@@ -35,7 +35,26 @@ SCIENTIFIC_SUFFIXES = {".h5", ".hdf", ".grib", ".bufr"}  # which Pillow knows, b
 
 
 def read_picture(path: Path | str | io.BytesIO, levels: Array | None) -> Array:
-    """Kelvin, through `levels` (of greys or of colours), or from a floating-point file."""
+    """Decodes a picture file.
+
+    Args:
+        path: the file, or its bytes in a buffer.
+        levels: the kelvin of each grey or colour, from `grey_levels` or `calibrations`. None will
+            do for a floating-point file.
+
+    Returns:
+        Kelvin as (y, x), with NaN for transparent pixels, holes and dead lines.
+
+    Raises:
+        Unusable: if it cannot be decoded, is of another band, or has no greys for grey `levels`.
+        ZooError: if it is too large, has 16 bits, or needs `levels`.
+
+    Example:
+        ```python
+        levels = zoo.pictures.grey_levels(np.array([0, 255]), np.array([310, 180]))
+        kelvin = zoo.pictures.read_picture("storm.png", levels)
+        ```
+    """
     import cv2
 
     try:
@@ -103,6 +122,24 @@ def _mask_flat_areas(grey: Array, kelvin: Array) -> None:
 
 
 def centred_picture(path: Path | str, levels: Array | None, size: PixelSize, tag: str) -> Picture:
+    """Describes a north-up picture file that has the storm at its middle.
+
+    Args:
+        path: the file.
+        levels: as for `read_picture`.
+        size: given the picture's shape and the latitude, returns a pixel's km (north, east).
+        tag: text that changes whenever `levels` or `size` does.
+
+    Returns:
+        A `Picture` for a reader's table.
+
+    Example:
+        ```python
+        levels = zoo.pictures.grey_levels(np.array([0, 255]), np.array([310, 180]))
+        picture = zoo.pictures.centred_picture("storm.png", levels, lambda *_: (4, 4), "310:180")
+        ```
+    """
+
     def cut(target: Target) -> dict[str, Array]:
         kelvin = read_picture(path, levels)
         return {"ir": cut_centred(kelvin, *size(kelvin.shape, target.lat), target)}
@@ -121,13 +158,44 @@ def is_picture(path: Path) -> bool:
 
 
 def grey_levels(grey: Array, kelvin: Array) -> Array:
-    """The temperature of each of 256 greys; NaN beyond the table's ends."""
+    """Interpolates a calibration.
+
+    Args:
+        grey: some grey levels, from 0 to 255.
+        kelvin: their temperatures.
+
+    Returns:
+        The temperature of each of 256 greys; NaN beyond those given.
+
+    Example:
+        ```python
+        levels = zoo.pictures.grey_levels(np.array([0, 255]), np.array([310, 180]))
+        print(levels[51])  # 284.0
+        ```
+    """
     order = np.argsort(grey)
     return np.interp(np.arange(256), grey[order], kelvin[order], np.nan, np.nan).astype(np.float32)
 
 
 def calibrations(path: Path, times: pd.Series) -> list[tuple[Array, str] | None]:
-    """For each time, its levels and their fingerprint; None where no period covers it."""
+    """Reads a calibration file, which may have a table for each period.
+
+    Args:
+        path: a CSV of `grey,kelvin` or `red,green,blue,kelvin`, with optional `from` and `until`.
+        times: the pictures' times.
+
+    Returns:
+        For each time, its levels and a tag for them; None where no period covers it.
+
+    Raises:
+        ZooError: for a faulty table, or if two periods cover one time.
+
+    Example:
+        ```python
+        times = pd.Series([pd.Timestamp("2021-08-29")])
+        [(levels, tag)] = zoo.pictures.calibrations(Path("calibration.csv"), times)
+        ```
+    """
     is_coloured = bool(find_header(read_text(path), COLOURS))
     table = read_table(path, (*(COLOURS if is_coloured else ["grey"]), "kelvin"), COLOURS)
     if table.empty or not WINDOW.low < table["kelvin"].median() < WINDOW.high:

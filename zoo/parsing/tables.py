@@ -42,7 +42,20 @@ class BadRows(ZooError):
 
 
 def find_header(text: str, required: Collection[str]) -> tuple[int, str, list[str]] | None:
-    """The line number from 0, the separator and the names of the first line with those columns."""
+    """Looks for a table's header in the first 20 lines, for a reader's `recognises`.
+
+    Args:
+        text: the start of a file.
+        required: the columns that it must have.
+
+    Returns:
+        The line's number from 0, its separator and its column names; None if there is none.
+
+    Example:
+        ```python
+        print(zoo.tables.find_header("Time;Lat", ["lat"]))  # (0, ';', ['time', 'lat'])
+        ```
+    """
     for number, line in enumerate(text[:65536].splitlines()[:TITLE_LINES]):
         for separator in SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
@@ -59,11 +72,25 @@ def read_table(
     skipped: list[str] | None = None,
     units: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """A table with plain column names, parsed times and NaN for missing values.
+    """Reads a CSV file, whatever its separator, title lines and spelling of times and numbers.
 
-    Its index is the line in the file. `required` columns may have no empty cells. A bad row is
-    refused, unless the list `skipped` is given: then it is left out, and described there.
-    Values are converted from the `units` given here, or in the header, or in a row beneath it.
+    Args:
+        path: the file.
+        required: columns that must be there, with no empty cell.
+        numbers: further columns that must hold numbers, besides those whose names end in a unit.
+        skipped: a list in which to describe bad rows, which are then left out and not refused.
+        units: the units of some columns. The header, or a row beneath it, may also state them.
+
+    Returns:
+        A table indexed by line, with plain column names, standard units and NaN for missing values.
+
+    Raises:
+        ZooError: for a missing header or a bad row, with its line.
+
+    Example:
+        ```python
+        table = zoo.tables.read_table(Path("track.csv"), ["time", "lat", "lon"])
+        ```
     """
     text = read_text(path)
     if not (header := find_header(text, required)):
@@ -128,7 +155,28 @@ def parse_columns(
     skipped: list[str] | None = None,
     factors: Mapping[str, float] | None = None,
 ) -> pd.DataFrame:
-    """Times, numbers and missing-value codes, in a table indexed by line. See `read_table`."""
+    """Parses times, numbers and missing-value codes, for a reader that splits its own lines.
+
+    Args:
+        path: the file, for messages.
+        table: its cells, indexed by line.
+        required: as for `read_table`.
+        numbers: as for `read_table`.
+        skipped: as for `read_table`.
+        factors: what to multiply some columns by.
+
+    Returns:
+        The parsed table.
+
+    Raises:
+        ZooError: for a bad row, with its line.
+
+    Example:
+        ```python
+        cells = pd.DataFrame({"time": ["2021082912"], "lon": ["89.6W"]}, index=[1])
+        print(zoo.tables.parse_columns(Path("fixes.txt"), cells, ["time"])["lon"][1])  # -89.6
+        ```
+    """
     factors = factors or {}
     while True:
         try:
@@ -159,7 +207,24 @@ def _without(
 def read_observations(
     path: Path, numbers: Collection[str] = (), units: Mapping[str, str] | None = None
 ) -> pd.DataFrame:
-    """A CSV of storms and times. A repeated row is dropped; a contradicting one is refused."""
+    """Reads a CSV file with `storm_id` and `time`. A repeated row is dropped.
+
+    Args:
+        path: the file.
+        numbers: as for `read_table`.
+        units: as for `read_table`.
+
+    Returns:
+        The table.
+
+    Raises:
+        ZooError: as `read_table` does, and for no rows, contradicting rows or an impossible jump.
+
+    Example:
+        ```python
+        table = zoo.tables.read_observations(Path("track.csv"))
+        ```
+    """
     table = read_table(path, ("storm_id", "time"), numbers, units=units)
     ids = table["storm_id"]
     table["storm_id"] = ids.groupby(ids.str.upper()).transform("first")  # letter case is no matter
@@ -176,7 +241,24 @@ def read_observations(
 
 
 def stated_standard(path: Path, table: pd.DataFrame) -> WindStandard:
-    """The standard in the columns `agency` and `averaging_minutes`, which are then removed."""
+    """Takes the columns `agency` and `averaging_minutes` out of a table.
+
+    Args:
+        path: the file, for messages.
+        table: the table, which is changed.
+
+    Returns:
+        The wind standard that they stated.
+
+    Raises:
+        ZooError: unless there is at most one averaging period, and it is a number.
+
+    Example:
+        ```python
+        table = pd.DataFrame({"agency": ["JMA"], "averaging_minutes": ["10"]})
+        print(zoo.tables.stated_standard(Path("track.csv"), table))  # JMA 10-minute
+        ```
+    """
     agency, period = (text_column(table, name) for name in ("agency", "averaging_minutes"))
     for name in {agency.name, period.name} & set(table):
         del table[name]
@@ -277,7 +359,19 @@ def as_text_cells(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """CSV with ISO times, which no spreadsheet runs as formulas."""
+    """Writes CSV with ISO times, and with no text that a spreadsheet would run as a formula.
+
+    Args:
+        table: any table. Its index is left out.
+
+    Returns:
+        The file's content.
+
+    Example:
+        ```python
+        content = zoo.tables.to_csv(pd.DataFrame({"estimate_kt": [65.0]}))
+        ```
+    """
     times = {name: iso_times(table[name]) for name in table.select_dtypes("datetime")}
     text: str = as_text_cells(table).assign(**times).to_csv(index=False, lineterminator="\n")
     return text.encode()
@@ -290,5 +384,19 @@ def from_csv(path: Path) -> pd.DataFrame:
 
 
 def iso_times(times: pd.Series) -> pd.Series:
+    """Writes times as text.
+
+    Args:
+        times: in UTC.
+
+    Returns:
+        Each to the second, ending in Z.
+
+    Example:
+        ```python
+        times = pd.Series([pd.Timestamp("2021-08-29 12:00")])
+        print(zoo.tables.iso_times(times)[0])  # 2021-08-29T12:00:00Z
+        ```
+    """
     text = np.datetime_as_string(times.to_numpy("datetime64[s]"), timezone="UTC")
     return pd.Series(text, times.index)

@@ -81,7 +81,27 @@ class Component:
 
 
 class Register:
-    """Handed to a plugin's hook. `zoo.register` is the one for notebooks."""
+    """What a plugin's hook is handed. In a notebook, use `zoo.register`.
+
+    For each kind of component it has a shorthand for `add`: `features`, `estimator`, `classifier`,
+    `smoother`, `reader`, `writer`, `centre_finder`, `inspector`, `download`, `track_feed`,
+    `imagery_feed` and `comparison`.
+
+    Args:
+        plugin: the plugin's name.
+
+    Example:
+        ```python
+        @zoo.hookimpl
+        def register_components(register):
+            register.estimator("line", "my_plugin.models:Line")
+            register.add("smoother", "hold", "my_plugin.models:Hold")
+            register.target(zoo.Quantity("gust", "kt", 0, 300))
+            register.scale(zoo.Scale("ours", (0, 255), (310, 180)))
+            register.column(zoo.Column("sst_c", missing=(-9,)))
+            register.augmentation(zoo.Augmentation("flips", (zoo.Variant(flipped=True),)))
+        ```
+    """
 
     def __init__(self, plugin: str) -> None:
         self.plugin = plugin
@@ -101,19 +121,46 @@ class Register:
         self.declarations: list[Declaration] = []
 
     def target(self, quantity: Quantity) -> None:
+        """Declares something more to estimate.
+
+        Args:
+            quantity: its name, unit and range.
+        """
         self.declarations.append(quantity)
 
     def scale(self, scale: Scale) -> None:
+        """Declares a grey scale for `--scale`.
+
+        Args:
+            scale: its name and temperatures.
+        """
         self.declarations.append(scale)
 
     def column(self, column: Column) -> None:
+        """Declares how a column is read and shown.
+
+        Args:
+            column: its name, fill values and so on.
+        """
         self.declarations.append(column)
 
     def augmentation(self, augmentation: Augmentation) -> None:
+        """Declares a value for image networks' `augment`.
+
+        Args:
+            augmentation: its name and variants.
+        """
         self.declarations.append(augmentation)
 
     def add(self, kind: str, name: str, target: type | str, params: type | None = None) -> None:
-        """`params` is the dataclass of parameters, where `target` is a 'module:Class' text."""
+        """Registers a component.
+
+        Args:
+            kind: such as `estimator`.
+            name: what `use:` calls it.
+            target: its class; or "module:Class", which is imported only when needed.
+            params: the dataclass of its parameters, where `target` is text.
+        """
         params = params or (_NoParameters if isinstance(target, str) else target)
         self.components.append(Component(kind, name, self.plugin, target, params))
 

@@ -5,22 +5,36 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Column:
-    """A column that a plugin's readers or components use."""
+    """A column that a plugin's readers or components use. Declare one with `register.column`.
 
-    name: str  # with wildcards, for `missing` and `about`
-    missing: tuple[float, ...] = ()  # fill values, in any table
-    shown: bool = False  # worth printing at a terminal
-    groups: bool = False  # kept beside the estimates, and scores are broken down by it
-    # In reasons and warnings, such as "the eye's temperature". It also serves for columns made from
-    # this one, whose names add an ending after an underscore.
+    Attributes:
+        name: the column's name. For `missing` and `about` it may have wildcards.
+        missing: its fill values, in any table.
+        shown: whether it is worth printing at a terminal.
+        groups: whether it is kept beside the estimates, and scores are broken down by it.
+        about: its name in reasons and warnings, such as "the eye's temperature". This also serves
+            for columns made from it, whose names add an ending after an underscore.
+    """
+
+    name: str
+    missing: tuple[float, ...] = ()
+    shown: bool = False
+    groups: bool = False
     about: str = ""
 
 
 @dataclass(frozen=True)
 class Scale:
-    """A grey scale that `--scale` knows by name. Between its greys it is linear."""
+    """A grey scale that `--scale` knows by name. Declare one with `register.scale`.
+
+    Attributes:
+        name: that name.
+        greys: grey levels, between which it is linear.
+        kelvin: their temperatures.
+        fault: in place of those two, why its pictures cannot be read.
+    """
 
     name: str
     greys: tuple[int, ...] = ()
     kelvin: tuple[float, ...] = ()
-    fault: str = ""  # in their place: why its pictures cannot be read
+    fault: str = ""

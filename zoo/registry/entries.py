@@ -35,10 +35,21 @@ class Entry:
 
 
 class Registry:
-    """The bundled catalogue, the working folder's registry.yaml, and `files`.
+    """The names that can be used: those bundled, the working folder's registry.yaml, and more.
 
-    The plugins of `files` run at once. Those of the working folder's file, and of any `found`
-    files, run only when something asks for a component that no installed plugin has.
+    Args:
+        *files: further registry files. Their plugins run at once.
+        found: files that the user did not name. Their plugins, like the working folder's, run only
+            when something asks for a component that no installed plugin has.
+
+    Raises:
+        ZooError: for a faulty file, or a name that is defined twice.
+
+    Example:
+        ```python
+        registry = zoo.Registry()
+        print("quick" in registry.names("models", "strategies"))  # True
+        ```
     """
 
     def __init__(self, *files: str | Path, found: Iterable[str | Path] = ()) -> None:
@@ -79,6 +90,14 @@ class Registry:
             )
 
     def names(self, *sections: str) -> list[str]:
+        """Lists entries.
+
+        Args:
+            *sections: any of `features`, `models`, `strategies` and `suites`.
+
+        Returns:
+            The names in those sections.
+        """
         return [name for name, entry in self.entries.items() if entry.section in sections]
 
     def dataset(self, name: str) -> Descriptor:

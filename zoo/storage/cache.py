@@ -55,12 +55,33 @@ def cache_entry(kind: str, what: str) -> Path:
 
 
 def cache_entries() -> list[dict[str, Any]]:
-    """The kind, description, size, idle time and path of everything cached."""
+    """Lists what is cached.
+
+    Returns:
+        For each entry, its `kind`, `what` it is, its `megabytes`, `idle_days` and `path`.
+
+    Example:
+        ```python
+        megabytes = sum(entry["megabytes"] for entry in zoo.cache_entries())
+        ```
+    """
     return [entry for entry, _ in _entries()]
 
 
 def prune_cache(older_than_days: float = 30) -> list[dict[str, Any]]:
-    """Remove entries that are damaged or unused for that long, unless in use. Returns them."""
+    """Removes cache entries that are damaged or long unused, unless a command is using them.
+
+    Args:
+        older_than_days: how long an entry must have been unused.
+
+    Returns:
+        The entries that were removed, as `cache_entries` gives them.
+
+    Example:
+        ```python
+        removed = zoo.prune_cache(older_than_days=90)
+        ```
+    """
     removed = []
     with ExitStack() as deletions, _gate():  # the slow deleting follows the gate's release
         in_use_since, spared = _oldest_lease(), 0

@@ -18,7 +18,20 @@ _THINNING = 3  # GLOBE has 120 cells a degree
 
 
 def is_land(lat: Array, lon: Array) -> Array:
-    """False where the position is missing."""
+    """Looks positions up in the land mask.
+
+    Args:
+        lat: latitudes.
+        lon: longitudes.
+
+    Returns:
+        True over land; false at sea and where the position is missing.
+
+    Example:
+        ```python
+        print(zoo.land.is_land(np.array([25, 32]), np.array([-88, -88])))  # [False  True]
+        ```
+    """
     known = ~np.isnan(lat + lon)
     if not known.any():
         return np.asarray(known)
@@ -29,7 +42,21 @@ def is_land(lat: Array, lon: Array) -> Array:
 
 
 def land_share(lat: Array, lon: Array, radius_km: float) -> Array:
-    """How much of the disc around each position is land; NaN without a position."""
+    """Measures how much land lies around each position.
+
+    Args:
+        lat: latitudes.
+        lon: longitudes.
+        radius_km: how far out to look.
+
+    Returns:
+        The share of that disc that is land; NaN without a position.
+
+    Example:
+        ```python
+        print(zoo.land.land_share(np.array([25]), np.array([-88]), 100))  # [0.]
+        ```
+    """
     index = np.arange(32)  # points spread evenly, along a sunflower spiral
     reach, turn = radius_km * np.sqrt((index + 0.5) / len(index)), index * np.pi * (3 - 5**0.5)
     points = displace(lat[:, None], lon[:, None], reach * np.sin(turn), reach * np.cos(turn))

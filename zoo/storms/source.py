@@ -17,24 +17,33 @@ LEARNED_FROM, LOOKS_AHEAD_MARK = "learned_from", "looks ahead"
 class Source:
     """What a reader found.
 
-    `table` has `storm_id` and `time`, any of `lat`, `lon` and the targets' labels, and for imagery
-    a `picture` column of `Picture` objects. Wide pictures have no storm yet. A `reason` marks a row
-    that can have no estimate, and `alias` gives a storm's identifier in another system.
+    Attributes:
+        table: has `storm_id` and `time`, any of `lat`, `lon` and the targets' labels, and for
+            imagery a `picture` column of `Picture` objects. Wide pictures have no storm yet. A
+            `reason` marks a row that can have no estimate, and `alias` gives a storm's identifier
+            in another system.
+        kind: a `track` has labels, a `forecast` has `issued` times, and `fixes` hold only
+            references.
+        wind: the standard of `wind_kt`.
+        labels: further columns that no model may see.
+        references: columns with a technique's estimates, each with its standard if that is known.
+        min_wind_kt: weaker rows are neither fitted nor scored.
+        skipped: for each bad row or file that was left out, where it is and what is wrong.
+        model: the one that made the references, where a column may hold several models' estimates.
+        looks_ahead: whether that model does.
+        is_typed: true for a track whose positions are not known to be an agency's.
     """
 
     table: pd.DataFrame
-    # A track has labels, a forecast has `issued` times, fixes hold only `references`.
     kind: Literal["observations", "track", "forecast", "fixes"] = "observations"
-    wind: WindStandard | None = None  # of `wind_kt`
+    wind: WindStandard | None = None
     labels: tuple[str, ...] = ()
-    # Columns with a technique's estimates, each with its standard if that is known.
     references: dict[str, WindStandard | None] = field(default_factory=dict)
     min_wind_kt: float = 0
-    # For each bad row or file of an archive that was left out: where it is, and what is wrong.
     skipped: list[str] = field(default_factory=list)
-    model: str = ""  # that made the references, where one column may hold several models' estimates
-    looks_ahead: bool = False  # whether that model does
-    is_typed: bool = False  # a track whose positions are not known to be an agency's
+    model: str = ""
+    looks_ahead: bool = False
+    is_typed: bool = False
     # The core sets the rest.
     known_at_the_time: tuple[str, ...] = ()
     other_winds: tuple[WindStandard, ...] = ()  # of corpora with another averaging period

@@ -17,22 +17,45 @@ MIRRORED = {"ne": "se", "se": "ne", "sw": "nw", "nw": "sw"}  # north for south
 
 @dataclass(frozen=True)
 class Quantity:
-    """A target. `Quantity("gust", "kt", 0, 300)` has its labels and estimates in `gust_kt`."""
+    """A target: something to estimate. Declare one with `register.target`.
+
+    Attributes:
+        name: what `targets:` calls it.
+        unit: in lower case, it ends the names of the columns.
+        low: the least plausible value.
+        high: the greatest.
+        about: its name in words.
+        stem: starts the names of the estimate's columns; by default the name.
+        label_column: its label in a data set; by default the estimate's name.
+        truth_column: its label beside the estimates; by default `best_track_` and the estimate's
+            name.
+        falls_with_strength: true if stronger storms have less of it.
+        parts: such as quadrants. It is the mean of those that are not zero.
+        zero_below_kt: a weaker storm has none of it.
+        at_most: a target that it cannot exceed.
+        inside: it is no larger than the largest part of any of these targets.
+        by_standard: each wind standard has its own, as an agency has its own pressure.
+
+    Example:
+        ```python
+        print(zoo.Quantity("gust", "kt", 0, 300).estimate)  # gust_kt
+        ```
+    """
 
     name: str
-    unit: str  # in lower case, it ends the names of the columns
-    low: float  # the plausible range
+    unit: str
+    low: float
     high: float
     about: str = ""
-    stem: str = ""  # starts the names of the estimate's columns; by default the name
-    label_column: str = ""  # in a data set; by default the estimate's name
-    truth_column: str = ""  # beside the estimates; by default best_track_ and the estimate's name
+    stem: str = ""
+    label_column: str = ""
+    truth_column: str = ""
     falls_with_strength: bool = False
-    parts: tuple[str, ...] = ()  # such as quadrants: it is the mean of those that are not zero
-    zero_below_kt: float = 0  # a weaker storm has none of it
-    at_most: str = ""  # a target that it cannot exceed
-    inside: tuple[str, ...] = ()  # it is no larger than the largest part of any of these
-    by_standard: bool = False  # each wind standard has its own, as an agency has its own pressure
+    parts: tuple[str, ...] = ()
+    zero_below_kt: float = 0
+    at_most: str = ""
+    inside: tuple[str, ...] = ()
+    by_standard: bool = False
     # The core sets the rest.
     part_of: str = ""
     version_of: "Quantity | None" = None  # for another standard than the data's leading one
@@ -49,14 +72,17 @@ class Quantity:
 
     @property
     def is_wind(self) -> bool:
+        """Whether it is the maximum wind, in any standard."""
         return self.base.name == "wind"
 
     @property
     def estimate(self) -> str:
+        """The name of its estimate's column."""
         return f"{self.stem or self.name}_{self.unit.lower()}"
 
     @property
     def label(self) -> str:
+        """The name of its label's column in a data set."""
         return self.label_column or self.estimate
 
     @property

@@ -31,7 +31,20 @@ def parse_times(text: pd.Series) -> pd.Series:
 
 
 def to_seconds(times: Any) -> pd.Series:
-    """Decoded netCDF times are microseconds off, so they are rounded."""
+    """Rounds times to the second, since decoded netCDF times are microseconds off.
+
+    Args:
+        times: datetimes in UTC, with no zone.
+
+    Returns:
+        A series of the type that a reader's `time` column has.
+
+    Example:
+        ```python
+        times = zoo.to_seconds(pd.to_datetime(["2021-08-29 11:59:59.9999"]))
+        print(times[0])  # 2021-08-29 12:00:00
+        ```
+    """
     return pd.Series(times).dt.round("s").astype("datetime64[s]")
 
 
@@ -41,7 +54,21 @@ def hours_of(times: pd.Series) -> Array:
 
 
 def season_of(year: Any, month: Any, is_southern: Any) -> Any:
-    """Of a storm that forms then. Southern seasons end in June, and are named for that year."""
+    """Names a storm's season. A southern season ends in June, and is named for that year.
+
+    Args:
+        year: the year in which it forms, as a number or an array.
+        month: the month, from 1.
+        is_southern: whether it forms south of the equator.
+
+    Returns:
+        The season's year.
+
+    Example:
+        ```python
+        print(zoo.season_of(2020, 12, True))  # 2021
+        ```
+    """
     return year + (is_southern & (month > 6))
 
 

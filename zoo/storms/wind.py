@@ -31,9 +31,17 @@ TEN_MINUTE_SCALE = {"TD": 0, "TS": 34, "STS": 48, "TY": 64, "VSTY": 85, "VTY": 1
 
 @dataclass(frozen=True)
 class WindStandard:
+    """Whose winds these are, and over how long they are averaged.
+
+    Attributes:
+        agency: such as NHC or JMA.
+        averaging_minutes: such as 1 or 10; None if unstated.
+        conversion: the one applied to reach this standard, if any.
+    """
+
     agency: str = ""
     averaging_minutes: int | None = None
-    conversion: str | None = None  # the one applied to reach this standard, if any
+    conversion: str | None = None
 
     def __str__(self) -> str:
         period = f"{self.averaging_minutes}-minute" if self.averaging_minutes else "unstated period"
@@ -46,18 +54,61 @@ class WindStandard:
         return SAFFIR_SIMPSON if self.averaging_minutes in (1, None) else TEN_MINUTE_SCALE
 
     def categorise(self, wind: Array) -> Array:
-        """The category of each wind, rounded to whole knots; '' where it is missing."""
+        """Names each wind's category on this standard's scale, after rounding to whole knots.
+
+        Args:
+            wind: in knots.
+
+        Returns:
+            Codes such as TS or H3; '' where the wind is missing.
+
+        Example:
+            ```python
+            print(zoo.WindStandard("NHC", 1).categorise(np.array([40, 100])))  # ['TS' 'H3']
+            ```
+        """
         index = np.searchsorted(list(self.categories.values()), to_whole(wind), "right") - 1
         return np.where(np.isnan(wind), "", np.array(list(self.categories))[index.clip(0)])
 
 
 def to_whole(values: Any) -> Any:
-    """Halves go up. Categories, radii and whatever prints whole numbers must round alike."""
+    """Rounds halves up. Categories, radii and whatever prints whole numbers must round alike.
+
+    Args:
+        values: a number or an array.
+
+    Returns:
+        Whole numbers, as floats.
+
+    Example:
+        ```python
+        print(zoo.wind.to_whole(62.5))  # 63.0
+        ```
+    """
     return np.floor(values + 0.5)
 
 
 def convert(wind: Array, source: WindStandard, target: WindStandard, name: str | None) -> Array:
-    """Winds in the target's averaging period. Crossing periods needs a conversion's name."""
+    """Converts winds between averaging periods.
+
+    Args:
+        wind: in knots.
+        source: their standard.
+        target: the standard wanted.
+        name: `wmo`, `traditional` or `koba`. None will do if the periods are the same.
+
+    Returns:
+        The winds in the target's period.
+
+    Raises:
+        ZooError: if the periods differ and are not 1 and 10 minutes, or no known name is given.
+
+    Example:
+        ```python
+        nhc, jma = zoo.WindStandard("NHC", 1), zoo.WindStandard("JMA", 10)
+        print(zoo.wind.convert(np.array([100]), nhc, jma, "wmo"))  # [93.]
+        ```
+    """
     if name is not None and name not in CONVERSIONS:
         raise ZooError(unknown("conversion", name, CONVERSIONS))
     periods = source.averaging_minutes, target.averaging_minutes

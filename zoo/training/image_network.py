@@ -26,9 +26,10 @@ MOST_ROWS_FOR_AXES = 3000
 
 
 class ImageNetwork(Network, ImageTraining, ScalesColumns):
-    """A network over (batch, channel, y, x). `self.pixels` is the side of its input.
+    """The base of networks from (batch, channel, y, x) to (batch, output).
 
-    Any columns among its features join after it, so a subclass need not know of them.
+    A subclass defines `network`, in which `self.pixels` is the side of the input. Any columns among
+    its features join after that module, so a subclass need not know of them.
     """
 
     moments = 1  # frames in a view: the present one's channels come first

@@ -22,38 +22,117 @@ from zoo.training.trainer import Examples, Inputs, Trainer, Weights, run_in_batc
 
 
 class Network(Training):
-    """A subclass defines `network`. It may also change the targets, the loss and the decoding."""
+    """What the three base classes of networks share.
+
+    A subclass defines `network`, and gets `fit`, `predict` and `fit_further`. The other methods are
+    there to be overridden, for other labels, another loss or another decoding.
+
+    Example:
+        ```python
+        from torch import nn
+
+        class InHundreds(zoo.TableNetwork):
+            def network(self, inputs, outputs):
+                return nn.Linear(inputs, outputs)
+
+            def prepare(self, x, y):
+                self.strongest = float(np.nanmax(y))
+                return super().prepare(x, y)
+
+            def outputs(self):
+                return 1
+
+            def targets(self, x, y):
+                return (y / 100).astype("float32")
+
+            def row_weights(self, y):
+                return y / self.strongest
+
+            def criterion(self, outputs, targets):
+                return (outputs[:, 0] - targets).abs()
+
+            def decode(self, outputs):
+                return 100 * outputs[:, 0].numpy()
+
+        zoo.testing.check_estimator(InHundreds, {"epochs": 1})
+        ```
+    """
 
     weights: dict[str, Array] | None = None
     further: Sequence[dict[str, Any]] = ()  # the `Head` of each target after the first
     _loaded: tuple[torch.device, nn.Module] | None = None
 
     def network(self, inputs: int, outputs: int) -> nn.Module:
-        """`inputs` counts channels or columns."""
+        """Builds the untrained module. Every subclass must define this.
+
+        Args:
+            inputs: the number of channels or columns that it gets.
+            outputs: the number of values that it must give for a row.
+
+        Returns:
+            The module.
+        """
         raise NotImplementedError
 
     def prepare(self, x: Features, y: Array) -> int:
-        """Learn whatever the inputs need, such as their scaling, and return how many there are."""
+        """Learns whatever the inputs need before training, such as their scaling.
+
+        Args:
+            x: the training rows.
+            y: their labels.
+
+        Returns:
+            The number of inputs.
+        """
         raise NotImplementedError
 
     def inputs(self, x: Features, device: torch.device) -> Inputs:
         raise NotImplementedError
 
     def outputs(self) -> int:
+        """Says how wide the module's output is.
+
+        Returns:
+            By default, one value for each class or target, and two for a Gaussian loss.
+        """
         return self.classes or self._width * (1 + len(self.further))
 
     def targets(self, x: Features, y: Array) -> Array:
+        """Turns labels into what `criterion` compares the outputs with.
+
+        Args:
+            x: the rows.
+            y: their labels.
+
+        Returns:
+            By default, the scaled labels as float32, or the classes as integers.
+        """
         if self.classes:
             return y.astype(np.int64)
         zero, unit = np.array([(head.zero, head.unit) for head in self._heads]).T
         return np.asarray((y - zero) / unit, "f4")
 
     def row_weights(self, y: Array) -> Array | None:
-        """How much each row counts in the loss, if not equally. `y` is the first target's."""
+        """Says how much each row counts in the loss. Asked only when the target is a wind.
+
+        Args:
+            y: the first target's labels.
+
+        Returns:
+            A weight for each row, or None if all count alike.
+        """
         return None
 
     def criterion(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        """The loss of each row."""
+        """Computes the loss.
+
+        Args:
+            outputs: the module's, for a batch.
+            targets: what `targets` gave for those rows.
+
+        Returns:
+            The loss of each row.
+        """
         if self.classes:
             return F.cross_entropy(outputs, targets, reduction="none")
         if not self.further:
@@ -67,6 +146,14 @@ class Network(Training):
         return total
 
     def decode(self, outputs: Tensor) -> Array | pd.DataFrame:
+        """Turns the module's outputs into what `predict` returns.
+
+        Args:
+            outputs: as (row, output), on the CPU.
+
+        Returns:
+            Estimates in the target's unit, or a classifier's probabilities.
+        """
         if self.classes:
             return outputs.softmax(dim=-1).numpy()
         columns: dict[str, Array] = {}

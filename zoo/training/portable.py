@@ -28,7 +28,24 @@ ROWS_AT_ONCE = 10_000
 
 
 def as_arrays(model: Any) -> Arrays | None:
-    """From a fitted model, or from a `StoredObject` of one. None if its class is not covered."""
+    """Turns a fitted scikit-learn model into plain arrays, for a component to keep.
+
+    Covers linear models, `LogisticRegression`, `MLPRegressor`, trees, forests and
+    `GradientBoostingRegressor`.
+
+    Args:
+        model: the fitted model, or the stand-in for it in an older saved fit.
+
+    Returns:
+        A dictionary for `apply`, or None if the model's class is not covered.
+
+    Example:
+        ```python
+        from sklearn.linear_model import Ridge
+
+        arrays = zoo.portable.as_arrays(Ridge().fit([[0], [1]], [30, 90]))
+        ```
+    """
     name = _class_name(model)
     if name in LINEAR:
         return _layers([np.ravel(model.coef_)[:, None]], [np.ravel(model.intercept_)])
@@ -49,7 +66,23 @@ def as_arrays(model: Any) -> Arrays | None:
 
 
 def apply(model: Arrays, values: Array) -> Array:
-    """As (row, output): one estimate, or each class's probability."""
+    """Predicts with what `as_arrays` returned.
+
+    Args:
+        model: that dictionary.
+        values: the inputs, as (row, column).
+
+    Returns:
+        As (row, output): one estimate, or each class's probability.
+
+    Example:
+        ```python
+        from sklearn.linear_model import Ridge
+
+        arrays = zoo.portable.as_arrays(Ridge().fit([[0], [1]], [30, 90]))
+        print(zoo.portable.apply(arrays, np.array([[0.5]])))  # [[60.]]
+        ```
+    """
     if "roots" in model:
         parts = np.split(values, range(ROWS_AT_ONCE, len(values), ROWS_AT_ONCE))
         return np.concatenate([_descend(model, part) for part in parts])

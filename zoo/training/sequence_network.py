@@ -24,10 +24,11 @@ SMOOTHED = "the smoothed "  # starts the names of the inputs that a smoother tak
 
 
 class SequenceNetwork(Network, SequenceTraining, ScalesColumns):
-    """A causal network from (batch, step, input) to (batch, step, output), oldest step first.
+    """The base of networks from (batch, step, input) to (batch, step, output), oldest step first.
 
-    A step's last input is its age in days, which is 0 at the row being estimated. As a smoother,
-    it also gets the estimate to smooth, and learns a correction to that.
+    A subclass defines `network`, whose output at a step may not depend on later steps. A step's
+    last input is its age in days, which is 0 at the row being estimated. As a smoother, it also
+    gets the estimate to smooth, and learns a correction to that.
     """
 
     reads_sequences = True

@@ -26,7 +26,7 @@ class Rows:
 
 
 class TableNetwork(Network, ScalesColumns):
-    """A network over (batch, column)."""
+    """The base of networks from (batch, column) to (batch, output). A subclass has `network`."""
 
     def prepare(self, x: Features, y: Array) -> int:
         return self.learn_columns(x)

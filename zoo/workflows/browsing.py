@@ -23,6 +23,19 @@ log = logging.getLogger(__name__)
 
 
 def list_entries(registry: Registry | None = None) -> list[dict[str, str]]:
+    """Lists everything that a registry names.
+
+    Args:
+        registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        For each entry, its `name`, its `section` and what it is `about`.
+
+    Example:
+        ```python
+        strategies = [row["name"] for row in zoo.list_entries() if row["section"] == "strategies"]
+        ```
+    """
     registry = registry or Registry()
     shelves = (registry.entries, registry.datasets, registry.weights)
     rows = [
@@ -41,7 +54,19 @@ def _summary(body: Any) -> str:
 
 
 def list_plugins(registry: Registry | None = None) -> list[dict[str, Any]]:
-    """Runs the working folder's plugins, since it is they that are asked for."""
+    """Lists the plugins, and so runs the working folder's.
+
+    Args:
+        registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        For each, its `name`, `version`, `status`, `error`, `components` and name `clashes`.
+
+    Example:
+        ```python
+        broken = [plugin["name"] for plugin in zoo.list_plugins() if plugin["status"] != "ok"]
+        ```
+    """
     catalogue = (registry or Registry()).catalogue
     catalogue.run_waiting()
     return [
@@ -62,7 +87,20 @@ def list_plugins(registry: Registry | None = None) -> list[dict[str, Any]]:
 
 
 def check(file: str | Path | None = None, *others: str | Path) -> list[str]:
-    """Every mistake in the registry with these files added, or in a dataset.yaml."""
+    """Looks for mistakes in registry files or in a dataset.yaml, without fitting anything.
+
+    Args:
+        file: either kind of file. By default the working folder's registry.yaml is checked.
+        *others: further registry files.
+
+    Returns:
+        A line for each mistake.
+
+    Example:
+        ```python
+        print(zoo.check())  # []
+        ```
+    """
     try:
         if file and {"table", "files", "simulate"} & {key.lower() for key in read_yaml(Path(file))}:
             descriptor = read_descriptor(Path(file))
@@ -84,7 +122,23 @@ def check(file: str | Path | None = None, *others: str | Path) -> list[str]:
 
 
 def show(name: str, registry: Registry | None = None) -> dict[str, Any]:
-    """A strategy's chain and parameters, a suite's members, a component, or a card."""
+    """Explains a name.
+
+    Args:
+        name: a strategy, suite, component, data set or shipped model.
+        registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        Its `name` and `kind`, and whichever it has of `about`, `chain`, `parameters` and `card`.
+
+    Raises:
+        ZooError: for an unknown name.
+
+    Example:
+        ```python
+        chain = zoo.show("quick")["chain"]
+        ```
+    """
     registry = registry or Registry()
     for kind, shelf in (("weights", registry.weights), ("data set", registry.datasets)):
         if name in shelf and name not in registry.bundled:
@@ -155,7 +209,21 @@ def card_text(card: Any) -> str:
 
 
 def schema(registry: Registry | None = None) -> dict[str, Any]:
-    """A JSON Schema of registry.yaml, with the parameters of every installed component."""
+    """Describes registry.yaml for an editor, with the parameters of every installed component.
+
+    Args:
+        registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        A JSON Schema.
+
+    Example:
+        ```python
+        import json
+
+        Path("schema.json").write_text(json.dumps(zoo.schema()))
+        ```
+    """
     registry = registry or Registry()
     if registry.catalogue.waiting:
         log.warning("local components are left out%s", registry.catalogue.waiting_note())

@@ -37,16 +37,13 @@ def estimate(
     device: str = "auto",
     **loading: Any,
 ) -> pd.DataFrame:
-    """Apply a model to new data, which needs no labels.
-
-    Returns a row for each observation, with `estimate_kt` and the model's other targets, or else
-    with a `reason`. Raises `ZooError` for a mistake in the input.
+    """Applies a model to new data, which needs no labels.
 
     Args:
         model: a shipped name, a strategy that needs no fit, a folder, a run id or a models:/ URI.
-        data: what `load_data` takes, or what it or `from_arrays` returned. With none, `storm`
-            is fetched by its name, which is the only case that uses the network.
-        averaging_minutes: of the winds wanted; by default the model's own.
+        data: what `load_data` takes, or what it or `from_arrays` returned. With none, `storm` is
+            fetched by its name, which is the only case that uses the network.
+        averaging_minutes: the averaging period of the winds wanted; by default the model's own.
         convert: the conversion to use if the model has no wind of that period.
         settings: parameters to override, for a strategy that needs no fit.
         plot: a PNG, SVG or PDF file in which to draw each storm.
@@ -55,6 +52,19 @@ def estimate(
         device: auto, cpu, cuda, cuda:N or mps.
         **loading: for `load_data`: `track`, `agency`, `at`, `time`, `storm`, `km_per_pixel` and
             `scale`. With no data, for `fetch_storm`: `start`, `until`, `every` and `mirror`.
+
+    Returns:
+        A row for each observation, with `estimate_kt` and the model's other targets, or else with a
+        `reason`.
+
+    Raises:
+        ZooError: for a mistake in the input, or a model that cannot be loaded.
+
+    Example:
+        ```python
+        table = zoo.estimate("hurricane", storm="Ida 2021", plot="ida.png")
+        table[["time", "estimate_kt", "low_kt", "high_kt", "reason"]]
+        ```
     """
     if plot:
         picture_format(Path(plot))  # a wrong name should cost no waiting
@@ -99,7 +109,25 @@ def write_estimates(
     form: str | None = None,
     registry: Registry | None = None,
 ) -> bytes:
-    """The estimates in a writer's format, by name or from the suffix; saved if `path` is given."""
+    """Puts estimates in a file format.
+
+    Args:
+        table: what `estimate` returned.
+        path: a file to save them in.
+        form: a writer's name; by default the one for the path's suffix, or else `csv`.
+        registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        The file's content.
+
+    Raises:
+        ZooError: for an unknown format, or if `path` holds anything but our own unchanged output.
+
+    Example:
+        ```python
+        zoo.write_estimates(zoo.estimate("hurricane", "hursat/"), "estimates.nc")
+        ```
+    """
     content: bytes = writer_for(path, form, registry or Registry()).write(table)
     if path:
         write_file(Path(path), content)

@@ -17,13 +17,27 @@ from zoo.workflows.models import load_model
 
 
 class Live:
-    """Keeps a model and each storm's past in memory: 131 kB for each frame.
+    """Estimates storms in progress. Keeps a model and each storm's past in memory: 131 kB a frame.
 
-    The arguments are those of `estimate`.
+    Args:
+        model: as for `estimate`.
+        averaging_minutes: the averaging period of the winds wanted.
+        convert: the conversion to use if the model has no wind of that period.
+        settings: parameters to override, for a strategy that needs no fit.
+        inspect: whether to refine typed centres, and refuse unsound pictures.
+        registry: by default the bundled one, with the working folder's.
+        device: auto, cpu, cuda, cuda:N or mps.
+
+    Raises:
+        ZooError: if the model cannot be loaded.
 
     Example:
-        >>> live = zoo.Live("hurricane")
-        >>> live.update(zoo.from_arrays(kelvin, time=now, km_per_pixel=4, lat=15.2, lon=-135))
+        ```python
+        live = zoo.Live("hurricane")
+        rows = live.update("0600.nc", at=(15.2, -135), storm="EP092014")
+        rows = live.update("0630.nc", at=(15.3, -135.1), storm="EP092014")
+        live.forget("EP092014")
+        ```
     """
 
     def __init__(
@@ -45,11 +59,20 @@ class Live:
 
     @cache_lease()
     def update(self, data: Data | Dataset, **loading: Any) -> pd.DataFrame:
-        """Returns a row for each of these frames, as `estimate` would with all that came so far.
+        """Adds frames to their storms' records, and estimates them.
 
-        `data` and `loading` (such as `track` or `at`) are as for `load_data`. A late frame takes
-        its place in time, and one that comes again replaces the earlier, unless it is unusable.
-        Raises `ZooError` for a mistake in the input, and then remembers nothing of it.
+        A late frame takes its place in time. One that comes again replaces the earlier copy, unless
+        it is unusable.
+
+        Args:
+            data: the new frames, as for `estimate`.
+            **loading: for `load_data`, such as `track` or `at`.
+
+        Returns:
+            A row for each of these frames, as `estimate` would give with all that came so far.
+
+        Raises:
+            ZooError: for a mistake in the input. Nothing of that input is then remembered.
         """
         own = {"convert": self._applier.convert, "grid": self.model.grid, "registry": self.registry}
         data = as_dataset(data, **own, **loading)
@@ -63,7 +86,11 @@ class Live:
         return pd.concat(tables, ignore_index=True)
 
     def forget(self, storm_id: str) -> None:
-        """Frees the memory of a storm that has ended."""
+        """Frees the memory of a storm that has ended.
+
+        Args:
+            storm_id: its identifier. An unknown one is ignored.
+        """
         self._records.pop(str(storm_id), None)
 
     def _with_new(self, record: Dataset | None, new: Dataset) -> Dataset:

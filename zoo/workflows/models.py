@@ -23,10 +23,25 @@ def load_model(
     registry: Registry | None = None,
     settings: dict[str, object] | None = None,
 ) -> Model:
-    """From a shipped name, a strategy that needs no fit, a folder, a run id or a models:/ URI.
+    """Loads a model once, for many calls of `estimate`.
 
-    One that is loaded already is returned as it is. Raises `ZooError` for a model that is damaged,
-    or whose code has changed its answers.
+    Args:
+        source: a shipped name, a strategy that needs no fit, a folder, a run id or a models:/ URI.
+            A model that is loaded already is returned as it is.
+        registry: by default the bundled one, with the working folder's.
+        settings: parameters to override, for a strategy that needs no fit.
+
+    Returns:
+        The model.
+
+    Raises:
+        ZooError: if it is unknown, unfitted or damaged, or its code has changed its answers.
+
+    Example:
+        ```python
+        model = zoo.load_model("aidt-nhc")
+        print(model.wind.averaging_minutes)  # 1
+        ```
     """
     if isinstance(source, Model):
         return source

@@ -59,6 +59,24 @@ def test_contract(tmp_path):
 
 
 def new_plugin(name: str, kind: str = "estimator", parent: str | Path = ".") -> Path:
+    """Writes a package with a working component, its entry point and a test.
+
+    Args:
+        name: the component's, and the new folder's.
+        kind: estimator, classifier, smoother, features or reader.
+        parent: where to make the folder.
+
+    Returns:
+        The folder.
+
+    Raises:
+        ZooError: for an unknown kind, a name that is invalid or taken, or a folder that exists.
+
+    Example:
+        ```python
+        print(zoo.new_plugin("eye-size", kind="features"))  # eye-size
+        ```
+    """
     kind, kinds = (
         OTHER_NAMES.get(kind, kind),
         [file.name.split(".")[0] for file in TEMPLATES.glob("*.txt")],

@@ -47,11 +47,34 @@ def score(
     convert: str | None = None,
     registry: Registry | None = None,
 ) -> pd.DataFrame:
-    """A row of scores for each technique. `attrs` has a `caption`, and `notes` with the verdict.
+    """Scores techniques against a best track, at the times that they all cover.
 
-    The cases are the fixes of the technique that has fewest, each paired with the nearest fix of
-    every other. A fix is verified against the track at its own time, so that no technique gains
-    from setting the cases. Aircraft fixes select cases, and are scored only when named.
+    The technique with the fewest fixes sets those times. Each of its fixes is paired with the
+    nearest fix of every other technique. A fix is verified against the track at its own time, so
+    that no technique gains from setting the times.
+
+    Args:
+        files: our CSV, ADT listings or f-decks.
+        track: the best tracks.
+        tolerance_minutes: how far apart paired fixes may be.
+        aircraft_hours: keep only the cases within so many hours of an aircraft fix.
+        techniques: those to compare; by default all that overlap enough. Aircraft fixes are scored
+            only when named here.
+        agency: whose winds to take from a track that has several.
+        convert: the conversion to use if averaging periods differ.
+        registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        A row of scores for each technique. Its `attrs` has a `caption`, and `notes` with the
+        verdict.
+
+    Raises:
+        ZooError: for a mistake in the input, or if there is nothing to score.
+
+    Example:
+        ```python
+        board = zoo.score(["ours.csv", "fal092021.dat"], "bal092021.dat", aircraft_hours=3)
+        ```
     """
     catalogue = (registry or Registry()).catalogue
     paths = [Path(each) for each in as_list(track)]

@@ -19,6 +19,25 @@ SHEET_FRAMES, SHEET_COLUMNS, BIN_KT = 24, 6, 10
 
 @cache_lease()
 def describe_data(data: Dataset, contact_sheet: str | Path | None = None) -> dict[str, Any]:
+    """Summarises a data set, and draws a sample of its frames if it has any.
+
+    Args:
+        data: what `load_data` returned.
+        contact_sheet: the picture file to draw in; by default a new one in the working folder.
+
+    Returns:
+        Counts of `storms`, `rows` and `frames`, the `period`, the `wind` standard, what was
+        `dropped`, and more.
+
+    Raises:
+        ZooError: if the picture cannot be written there.
+
+    Example:
+        ```python
+        summary = zoo.describe_data(zoo.load_data("track.csv"))
+        print(summary["storms"])  # 1
+        ```
+    """
     table, wind = data.table, data.column("wind_kt")
     labelled = wind[~np.isnan(wind)]
     counts = np.bincount((labelled // BIN_KT).astype(int))

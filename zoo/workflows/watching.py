@@ -43,11 +43,9 @@ def watch(
     registry: Registry | None = None,
     device: str = "auto",
 ) -> Path:
-    """Follow a folder, named storms or all active ones, until interrupted.
+    """Follows a folder, named storms or all active ones, until interrupted.
 
-    Writes `out/index.html`, and a table and fixes for each storm. With `once`, it returns the page
-    after one round. Raises `ZooError` for a mistake in the arguments; what is wrong with a feed, a
-    file or a storm is said on the page.
+    Writes `out/index.html`, and a table and fixes for each storm.
 
     Args:
         folder: pictures that another program adds to. Without it, they are fetched.
@@ -63,6 +61,18 @@ def watch(
         interval_seconds: between rounds; by default 5 for a folder and 120 when fetching.
         registry: by default the bundled one, with the working folder's.
         device: auto, cpu, cuda, cuda:N or mps.
+
+    Returns:
+        The page's path.
+
+    Raises:
+        ZooError: for a mistake in the arguments. What is wrong with a feed, a file or a storm is
+            said on the page instead.
+
+    Example:
+        ```python
+        page = zoo.watch(storms="AL092021", out="site", once=True)
+        ```
     """
     registry, out = registry or Registry(), Path(out).expanduser()
     folders = [Path(folder).expanduser().resolve()] if folder else []
