@@ -7,7 +7,7 @@ SHARED ?= ../shared
 FLOORS := .venv/floors
 UV_INSTALL := $(FLOORS)/bin/uv pip install --quiet --python $(FLOORS)/bin/python
 
-.PHONY: demo test lint floors weights
+.PHONY: demo test lint docs floors weights
 
 demo: .venv/installed
 ifdef DATA
@@ -24,6 +24,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build --strict
 
 # The tests, on the lowest version of each dependency that pyproject.toml allows. Needs 8 GB of disk.
 floors:
