@@ -15,7 +15,8 @@ from zoo.base.files import digest, file_checksum
 from zoo.evaluation.standings import Standings
 from zoo.parsing.tables import to_csv
 from zoo.reporting.canvas import FORMATS, MARK, rendered, styled
-from zoo.reporting.sections import Section, sections
+from zoo.reporting.content import Section
+from zoo.reporting.sections import sections
 from zoo.storage.output_file import in_the_way, refuse_foreign_file, refuse_non_folder, write_file
 from zoo.storage.output_folder import Ledger, keep_copies, refuse_foreign, replacing
 
