@@ -20,8 +20,9 @@ from zoo.storage.output_file import refuse_foreign_file, write_file
 from zoo.storms.targets import ESTIMATE, WIND
 from zoo.storms.wind import WindStandard
 
-WORST_FRAMES, MOST_STORMS = 6, 12
+WORST_FRAMES, WORST_COLUMNS, MOST_STORMS = 6, 3, 12
 HALF_WIDTH_KM = 450
+WHITE_KELVIN, BLACK_KELVIN = 185, 305
 
 
 def draw_frame(
@@ -53,7 +54,12 @@ def draw_frame(
         show_enhanced(axes, kelvin, extent)
     else:
         axes.imshow(
-            kelvin, cmap="gray_r", vmin=185, vmax=305, extent=extent, interpolation="nearest"
+            kelvin,
+            cmap="gray_r",
+            vmin=WHITE_KELVIN,
+            vmax=BLACK_KELVIN,
+            extent=extent,
+            interpolation="nearest",
         )
     axes.set(xlim=(-HALF_WIDTH_KM, HALF_WIDTH_KM), ylim=(-HALF_WIDTH_KM, HALF_WIDTH_KM))
 
@@ -87,28 +93,34 @@ def sheet(
     rows = -(-len(captions) // columns)
     figure = Figure((2.5 * columns, 2.85 * rows), dpi=100)
     for index, (row, caption) in enumerate(captions.items()):
-        left, top = index % columns / columns, 1 - index // columns / rows
-        axes = figure.add_axes(
-            (left + 0.02 / columns, top - 0.99 / rows, 0.96 / columns, 0.85 / rows)
-        )
+        axes = figure.add_axes(place_on_sheet(index, columns, rows))
         draw_frame(axes, data, row, engine, root)
         axes.set_title(caption, fontsize=8, pad=3)
     return figure
 
 
+def place_on_sheet(index: int, columns: int, rows: int) -> tuple[float, float, float, float]:
+    """Left, bottom, width and height, as fractions. Reports cut stored sheets apart by it."""
+    left, top = index % columns / columns, 1 - index // columns / rows
+    return left + 0.02 / columns, top - 0.99 / rows, 0.96 / columns, 0.85 / rows
+
+
+def worst_rows(table: pd.DataFrame, errors: pd.Series) -> pd.DataFrame:
+    """The largest error of each of the storms with the largest errors."""
+    order = errors.abs().dropna().sort_values(ascending=False, kind="stable").index
+    return table.loc[order].drop_duplicates("storm_id").head(WORST_FRAMES)
+
+
 def draw_worst_frames(
     table: pd.DataFrame, errors: pd.Series, data: Dataset, engine: Engine, root: Step, file: Path
 ) -> None:
-    """The largest error of each of the storms with the largest errors."""
-    order = errors.abs().dropna().sort_values(ascending=False, kind="stable").index
-    worst = table.loc[order].drop_duplicates("storm_id").head(WORST_FRAMES)
     captions = {
         row.Index: f"{row.storm_id[:16]}  {row.time:%Y-%m-%d %H:%M}\n"
         f"estimate {row.estimate_kt:.0f} kt, best track {row.best_track_kt:.0f} kt"
-        for row in worst.itertuples()
+        for row in worst_rows(table, errors).itertuples()
     }
     with styled():
-        file.write_bytes(rendered(sheet(data, captions, 3, engine, root), "jpg"))
+        file.write_bytes(rendered(sheet(data, captions, WORST_COLUMNS, engine, root), "jpg"))
 
 
 def plot_storms(

@@ -1,22 +1,19 @@
 """Writes the report: one HTML file that needs nothing else, with its tables as CSV beside it."""
 
-import base64
 import logging
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
-
-import jinja2
-import pandas as pd
 
 from zoo.base.errors import ZooError, unknown
 from zoo.base.files import digest, file_checksum
 from zoo.evaluation.standings import Standings
-from zoo.parsing.tables import to_csv
-from zoo.reporting.canvas import FORMATS, MARK, rendered, styled
+from zoo.reporting.canvas import FORMATS, MARK, PRINT, PRINT_DPI, rendered, styled
 from zoo.reporting.content import Section
+from zoo.reporting.markup import file_stem, markup
 from zoo.reporting.sections import sections
+from zoo.reporting.sections.choosing import Storms
+from zoo.reporting.svg import compact_svg
+from zoo.reporting.tables import exact_csv
 from zoo.storage.output_file import in_the_way, refuse_foreign_file, refuse_non_folder, write_file
 from zoo.storage.output_folder import Ledger, keep_copies, refuse_foreign, replacing
 
@@ -49,24 +46,16 @@ def write_report(
 ) -> Path:
     """With `form`, the figures are saved as files too. Those saved before stay."""
     check_report(page, form)
-    folder, parts = _files_folder(page), list(sections(standings))
+    folder, storms = _files_folder(page), Storms(standings)
+    parts = sections(standings, storms)
     beside: dict[str, str] = {}
     with replacing(folder, FIGURE_SUFFIXES, beside) as draft:
-        _write_tables(parts, standings.simulated, draft)
-        images = _draw_figures(parts, standings.simulated, draft, form)
+        for table in (table for section in parts for table in section.tables):
+            _file(draft, table.name, "csv").write_bytes(exact_csv(table, standings.simulated))
+        drawings = _draw_charts(parts, standings.simulated, draft, form)
         written = [file.name for file in draft.iterdir()]
         refuse_foreign(folder, written)
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader("zoo.reporting", "."), autoescape=True
-        )
-        environment.filters["cell"] = _cell
-        html = environment.get_template("page.html").render(
-            standings=standings,
-            sections=parts,
-            images=images,
-            failures=failures or {},
-            files=folder.name,
-        )
+        html = markup(standings, storms, parts, drawings, failures or {}, folder.name)
         ledger = Ledger(folder)
         vouched = _vouched_checksum(page, ledger)
         if vouched and ledger.has_names_only:
@@ -91,42 +80,23 @@ def _vouched_checksum(page: Path, ledger: Ledger) -> str | None:
     return ledger.checksums.get(f"../{page.name}")
 
 
-def _write_tables(parts: Iterable[Section], simulated: bool, folder: Path) -> None:
-    for section in parts:
-        for table in section.tables:
-            content = table.content.assign(simulated=True) if simulated else table.content
-            _file(folder, table.name, "csv").write_bytes(to_csv(content))
-
-
-def _draw_figures(
+def _draw_charts(
     parts: Iterable[Section], simulated: bool, folder: Path, form: str | None
-) -> dict[str, str]:
-    """Each figure as the page embeds it. With `form`, it is saved in `folder` too."""
-    images = {}
-    with styled():
-        for section in parts:
-            for name, recipe in section.figures.items():
-                if isinstance(recipe, bytes):
-                    images[name] = "jpeg;base64," + base64.b64encode(recipe).decode()
-                    continue
-                figure = recipe[0](*recipe[1:])
-                if simulated:
-                    figure.text(0.005, 0.01, "simulated", color="#b00020", fontsize=7)
-                images[name] = "png;base64," + base64.b64encode(rendered(figure)).decode()
-                if form:
-                    _file(folder, name, form).write_bytes(rendered(figure, form))
-    return images
+) -> dict[str, bytes]:
+    """Each chart's SVG, by its name. With `form`, it is saved in `folder` too."""
+    drawings = {}
+    with styled(PRINT):
+        for chart in (chart for section in parts for chart in section.charts):
+            figure = chart.draw()
+            if simulated:
+                figure.supxlabel("simulated", x=0.005, y=0.005, ha="left", color="#b00020", size=7)
+            svg = drawings[chart.name] = compact_svg(figure, has_photographs=bool(chart.tiles))
+            if form:
+                content = svg if form == "svg" else rendered(figure, form, PRINT_DPI)
+                _file(folder, chart.name, form).write_bytes(content)
+    return drawings
 
 
 def _file(folder: Path, name: str, suffix: str) -> Path:
-    plain = re.sub(r"[^\w.+-]+", "-", name).strip("-")[:100]
-    file = folder / f"{plain}.{suffix}"
-    return folder / f"{plain}-{digest(name)[:6]}.{suffix}" if file.exists() else file
-
-
-def _cell(value: Any) -> Any:
-    if pd.isna(value):
-        return ""
-    if not isinstance(value, float):
-        return value
-    return f"{value:.1g}" if 0 < value < 0.005 else f"{value:.2f}"
+    file = folder / f"{file_stem(name)}.{suffix}"
+    return file.with_stem(f"{file.stem}-{digest(name)[:6]}") if file.exists() else file

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from zoo.compose.outputs import REASON, WARNING, as_wind
-from zoo.reporting.figures import draw_series
+from zoo.reporting.series import draw_series
 from zoo.storms.targets import ESTIMATE, Quantity
 
 MOST_NOTES = 6

@@ -1,34 +1,29 @@
 """The report's sections, in order."""
 
-from collections.abc import Iterator
-
 from zoo.evaluation.standings import Standings
 from zoo.reporting.content import Section
-from zoo.reporting.sections.errors import bias, breakdowns, intervals, maps, scatter
-from zoo.reporting.sections.scores import corpora, differences, leaderboard, targets
+from zoo.reporting.sections import errors, groups, scores, strategies
+from zoo.reporting.sections.choosing import Storms
 from zoo.reporting.sections.storms import time_series, worst_frames
-from zoo.reporting.sections.strategies import chains, classifiers, curves, importance
 
 
-def sections(standings: Standings) -> Iterator[Section]:
-    parts = (
-        leaderboard,
-        differences,
-        targets,
-        corpora,
-        chains,
-        curves,
-        classifiers,
-        scatter,
-        bias,
-        breakdowns,
-        intervals,
-        importance,
-        maps,
-        time_series,
-        worst_frames,
-    )
-    for part in parts:
-        section = part(standings)
-        if section.tables or section.figures or section.listings:
-            yield section
+def sections(standings: Standings, storms: Storms) -> list[Section]:
+    """Those that have something to show."""
+    every = [
+        scores.leaderboard(standings),
+        scores.leads(standings),
+        scores.targets(standings),
+        scores.corpora(standings),
+        strategies.chains(standings),
+        strategies.curves(standings),
+        strategies.classifiers(standings),
+        errors.scatter(standings),
+        errors.bias(standings),
+        groups.breakdowns(standings),
+        errors.intervals(standings),
+        strategies.importance(standings),
+        errors.maps(standings),
+        worst_frames(standings, storms),
+        time_series(standings, storms),
+    ]
+    return [each for each in every if each.tables or each.charts or each.listings]

@@ -1,73 +1,60 @@
 """The sections that show where the errors lie."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from zoo.evaluation.metrics import interval_scores
 from zoo.evaluation.standings import Standings
 from zoo.reporting import figures
-from zoo.reporting.content import Section, Table
+from zoo.reporting.content import Chart, Section, Table
 from zoo.reporting.sections.choosing import LEADERS, MOST_FIGURES, leaders_of, references_of
+from zoo.reporting.sections.explaining import cases_in, categories, counted, left_out
 
 
 def scatter(standings: Standings) -> Section:
     comparison = standings.comparison
-    charts = {
-        f"scatter {name}": (
-            figures.scatter,
-            name,
-            comparison.estimates[name].to_numpy(),
-            comparison.truth,
-        )
-        for name in comparison.names[:MOST_FIGURES]
-    }
-    return Section("Estimate against best track", [], figures=charts)
+    names = comparison.names[:MOST_FIGURES]
+    limits = figures.limits_of(comparison.truth, comparison.estimates[names])
+    text = ["Each dot is a case, and the line marks a perfect estimate. The plots share a scale."]
+    if len(comparison.cases) > figures.MOST_POINTS:
+        text.append(f"Up to {figures.MOST_POINTS:,} cases are drawn, evenly spaced. RMSE has all.")
+    text += left_out(comparison.names, names, "to save room")
+    section = Section("Estimate against best track", text)
+    for name in names:
+        points = comparison.estimates[name].to_numpy(), comparison.truth
+        draw = partial(figures.scatter, name, *points, limits)
+        section.charts.append(Chart(f"scatter {name}", f"{name}: {cases_in(comparison)}.", draw))
+    return section
 
 
 def bias(standings: Standings) -> Section:
     comparison, category = standings.comparison, standings.groups["category"]
-    charts = {
-        f"bias {name}": (
-            figures.bias_boxes,
-            name,
-            comparison.errors[:, comparison.names.index(name)],
-            category,
-        )
-        for name in leaders_of(standings)[:LEADERS] + references_of(standings)
-    }
-    return Section("Bias by category", ["For the leading strategies."], figures=charts)
-
-
-def breakdowns(standings: Standings) -> Section:
-    tables = []
-    for name, group in standings.groups.items():
-        if group.isna().all():
-            continue
-        table = standings.comparison.breakdown(group)
-        table = table.assign(
-            cell=[
-                f"{rmse:.1f} ({bias:+.1f})"
-                for rmse, bias in zip(table["rmse"], table["bias"], strict=True)
-            ],
-            label=table["group"] + " (" + table["n"].astype(str) + ")",
-        )
-        shown = table.pivot(index="name", columns="label", values="cell")
-        shown = shown.loc[standings.comparison.names, table["label"].unique()]
-        shown = shown.T.rename_axis(name) if name == "storm" else shown.rename_axis("strategy")
-        content = table.drop(columns=["cell", "label"])
-        tables.append(Table(f"by {name}", content, shown.reset_index(), folded=name != "category"))
+    names = leaders_of(standings)[:LEADERS] + references_of(standings)
+    errors = pd.DataFrame(comparison.errors, category.index, comparison.names)[names]
+    by_category = errors.groupby(category, observed=True)
+    limits = figures.limits_of(0, by_category.quantile(0.05), by_category.quantile(0.95))
+    storms = comparison.cases["storm_id"].groupby(category, observed=True).nunique()
     text = [
-        "RMSE, with bias in brackets; headings give the number of cases. Trend is the best track's"
-        " change over the past 24 hours: weakening by 10 kt or more, intensifying by 10, and"
-        " rapidly by 30. A storm is mature from first to last being within 5 kt of its peak."
+        "A box holds the middle half of the errors, and its orange line is their median. Whiskers"
+        " hold the middle 90%. The plots share a scale.",
+        categories(standings.first.wind),
+        f"Storms with cases in each: {', '.join(f'{c} {n}' for c, n in storms.items())}.",
+        *left_out(comparison.names, names, "to save room"),
     ]
-    return Section("Breakdowns", text, tables)
+    section = Section("Bias by category", text)
+    for name in names:
+        draw = partial(figures.bias_boxes, name, errors[name].to_numpy(), category, limits)
+        section.charts.append(Chart(f"bias {name}", f"{name}: {cases_in(comparison)}.", draw))
+    return section
 
 
 def intervals(standings: Standings) -> Section:
-    rows, charts, truth = [], {}, standings.comparison.truth
+    comparison, rows = standings.comparison, []
+    section, truth = Section("Intervals", []), comparison.truth
     for name in leaders_of(standings):
-        table = standings.tables[name].loc[standings.comparison.cases.index]
+        table = standings.tables[name].loc[comparison.cases.index]
         if not interval_scores(table, truth):
             continue
         for label in ("all", *standings.first.wind.categories):
@@ -77,35 +64,45 @@ def intervals(standings: Standings) -> Section:
                 found = interval_scores(table[chosen], truth[chosen])
                 rows.append({"name": name, "estimated category": label, **counts, **found})
         table = table.assign(true_category=standings.groups["category"].astype(str))
-        charts[f"reliability {name}"] = (figures.reliability, name, table, truth)
-    text = ["Coverage is the share of winds inside the 90% interval. Width and CRPS are in knots."]
-    return Section(
-        "Intervals", text, [Table("intervals", pd.DataFrame(rows))] if rows else [], charts
-    )
+        caption = f"{name}: {cases_in(comparison)}. Honest probabilities lie on the diagonal."
+        draw = partial(figures.reliability, name, table, truth)
+        section.charts.append(Chart(f"reliability {name}", caption, draw))
+    if rows:
+        content = pd.DataFrame(rows)
+        section.text = left_out(comparison.names, set(content["name"]), "for want of intervals")
+        caption = (
+            "Coverage is the share of best-track winds inside the 90% interval. CRPS, the"
+            " continuous ranked probability score, judges the whole distribution: lower is better. "
+        ) + categories(standings.first.wind)
+        headings = {"name": "strategy", "width": "width (kt)", "crps": "CRPS (kt)"}
+        section.tables.append(
+            Table("intervals", caption, content, content.rename(columns=headings))
+        )
+    return section
 
 
 def maps(standings: Standings) -> Section:
-    comparison, best, charts = standings.comparison, leaders_of(standings)[0], {}
+    comparison, best = standings.comparison, leaders_of(standings)[0]
+    text = [
+        f"Cells of {figures.MAP_CELL_DEGREES} degrees, blank where no test storm passed. One that"
+        " few storms pass is noisy. Each map has its own key, and thin lines are coasts.",
+        *left_out(comparison.names, [best], "to save room"),
+    ]
+    section = Section("Maps", text)
     cases = comparison.cases.reindex(columns=["lat", "lon", "storm_id"])
-    if (known := cases["lat"].notna().to_numpy() & cases["lon"].notna().to_numpy()).any():
-        lat, lon = (cases[name].to_numpy(float)[known] for name in ("lat", "lon"))
-        errors = comparison.errors[known, comparison.names.index(best)]
-        percent = 100 * np.abs(errors) / comparison.truth[known]
-        charts = {
-            "map rmse": (figures.error_map, f"RMSE of {best} (kt)", lat, lon, errors, "rms"),
-            "map mape": (figures.error_map, f"MAPE of {best} (%)", lat, lon, percent, "mean"),
-            "map storms": (
-                figures.error_map,
-                "Test storms passing",
-                lat,
-                lon,
-                cases["storm_id"].to_numpy()[known],
-                "distinct",
-            ),
-        }
-    return Section(
-        "Maps",
-        ["Cells of 5 degrees. One that few storms pass is noisy."],
-        figures=charts,
-        wide=True,
-    )
+    known = cases["lat"].notna().to_numpy() & cases["lon"].notna().to_numpy()
+    if not known.any():
+        return section
+    lat, lon = (cases[name].to_numpy(float)[known] for name in ("lat", "lon"))
+    errors = comparison.errors[known, comparison.names.index(best)]
+    percent = 100 * np.abs(errors) / comparison.truth[known]
+    storms = cases["storm_id"].to_numpy()[known]
+    counts = f"{counted(len(storms), 'case')} from {counted(len(set(storms)), 'test storm')}"
+    for name, title, key, values, statistic in (
+        ("map rmse", f"RMSE of {best}", "RMSE (kt)", errors, "rms"),
+        ("map mape", f"MAPE of {best}", "mean absolute error (% of best track)", percent, "mean"),
+        ("map storms", "Test storms passing", "storms", storms, "distinct"),
+    ):
+        draw = partial(figures.error_map, title, key, lat, lon, values, statistic)
+        section.charts.append(Chart(name, f"{title}: {counts}.", draw))
+    return section
