@@ -86,6 +86,14 @@ def test_codes_counts_and_omissions_are_explained(run):
     assert omitted == "Left out for want of intervals: tight, climatology."
 
 
+def test_a_report_of_namesakes_says_what_differs_beside_its_verdict(run):
+    data, settings = run.report.parent.parent / "data", {"tight.options.alpha": 3}
+    zoo.run("tight", data, registry=registry(MODELS + MORE), settings=settings, out="loose")
+    page = zoo.report(["loose", run.results["tight"].folder]).read_text()
+    assert "tight #1 and tight #2 differ in tight.options.alpha (3 against 100000)." in page
+    assert "tight #1 is in loose/tight." in page
+
+
 def test_frames_are_cut_from_a_sheet_without_its_captions():
     data, kelvin = sample_data().take(np.arange(4)), np.empty((4, 1, 256, 256), np.uint16)
     kelvin[:] = np.reshape([30500, 27500, 24500, 21500], (4, 1, 1, 1))

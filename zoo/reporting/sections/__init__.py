@@ -2,7 +2,7 @@
 
 from zoo.evaluation.standings import Standings
 from zoo.reporting.content import Section
-from zoo.reporting.sections import errors, groups, scores, strategies
+from zoo.reporting.sections import causes, errors, groups, scores, strategies
 from zoo.reporting.sections.choosing import Storms
 from zoo.reporting.sections.storms import time_series, worst_frames
 
@@ -12,6 +12,7 @@ def sections(standings: Standings, storms: Storms) -> list[Section]:
     every = [
         scores.leaderboard(standings),
         scores.leads(standings),
+        causes.causes(standings),
         scores.targets(standings),
         scores.corpora(standings),
         strategies.chains(standings),

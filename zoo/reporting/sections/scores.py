@@ -11,6 +11,7 @@ from zoo.evaluation.verdicts import ONE_SEED
 from zoo.interfaces import ComparisonTable
 from zoo.reporting import figures
 from zoo.reporting.content import Chart, Section, Table
+from zoo.reporting.sections.causes import causes_in_words
 from zoo.reporting.sections.choosing import leaders_of, references_of
 from zoo.reporting.sections.explaining import cases_in, left_out, marks
 from zoo.results.folder import Aspect
@@ -28,7 +29,7 @@ def leaderboard(standings: Standings) -> Section:
     notes = dict.fromkeys(
         note for each in standings.results.values() for note in each.info["notes"]
     )
-    text = [*standings.verdicts(), *notes]
+    text = [*standings.verdicts(), *causes_in_words(standings), *notes]
     text += [f"Skipped {count:,} rows: {why}." for why, count in standings.data["skipped"].items()]
     caption = [f"{standings.caption}.", SCORES, *marks(comparison.names)]
     if comparison.storms < FEWEST_STORMS:
