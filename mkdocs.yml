@@ -61,6 +61,7 @@ nav:
       - strategies.md
       - targets.md
       - scoring.md
+      - report.md
       - history.md
       - scale.md
   - Methods:
