@@ -94,7 +94,7 @@ def drawing_commands(pdf):
 def test_the_report_fits_the_window_and_a_storm_s_name_stays_text(browser, show, width, scheme):
     show(width, scheme)
     assert HOSTILE in text(browser)
-    assert browser.title.startswith("Cyclone intensity")
+    assert browser.execute_script("return document.scripts.length") == 1  # the page's own
     assert browser.execute_script("return document.documentElement.scrollWidth") <= width
     widths = browser.execute_script("return [...document.images].map(image => image.naturalWidth)")
     assert len(widths) >= 10
