@@ -27,7 +27,7 @@ def follow(capsys, monkeypatch):
     def follow(name, mirror=None):
         monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
         printed = ""
-        for language, title, body in blocks(f"docs/tutorials/{name}.md"):
+        for language, title, body in blocks(f"docs/{name}.md"):
             if title:
                 Path(title).write_text(body)
             elif language == "python":
@@ -62,7 +62,7 @@ def publish_ida(mirror):
 def test_estimating_a_storm(follow, cold_cache):
     with serving() as mirror:
         publish_ida(mirror)
-        printed = follow("estimate", mirror)
+        printed = follow("tutorials/estimate", mirror)
     assert "estimate_kt_adt" in printed
     assert Path("storm.png").is_file() and Path("ida.png").is_file()
     for model in ("hurricane", "adt"):
@@ -70,7 +70,7 @@ def test_estimating_a_storm(follow, cold_cache):
 
 
 def test_comparing_strategies(follow):
-    printed = follow("compare")
+    printed = follow("tutorials/compare")
     assert "smoothed has the lowest RMSE" in printed or "smoothed is really better" in printed
     assert len(zoo.runs(name="trees")) >= 2
     assert Path("results/report.html").is_file()
@@ -78,9 +78,14 @@ def test_comparing_strategies(follow):
 
 
 def test_writing_a_plugin(follow):
-    printed = follow("plugin")
+    printed = follow("tutorials/plugin")
     assert "features: cold-ring" in printed and "the ring's outer radius" in printed
     assert Path("cold-ring/pyproject.toml").is_file()
+
+
+def test_the_report_s_page(follow):
+    follow("report")
+    assert "Why the runs differ" in Path("comparison.html").read_text(encoding="utf-8")
 
 
 def test_the_readme_s_first_commands_are_steps_of_the_tutorials():
