@@ -2,13 +2,13 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import jinja2
 
+from zoo.base.credentials import without_credentials
 from zoo.reporting.cards import Card
 from zoo.results.wording import GUIDANCE
 
@@ -17,7 +17,6 @@ CARD_STAYS = timedelta(days=2)  # after the last picture of a storm that is no l
 SLOWEST_CADENCE_HOURS = 6
 PICTURE_DELAY = timedelta(hours=1.5)  # how overdue the next picture is when a card turns stale
 WATCHER_DELAY = timedelta(minutes=20)  # and the next page, when the watcher is said to have stopped
-CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")  # in a mirror's address, which notes quote
 
 
 @dataclass
@@ -57,7 +56,7 @@ def live_page(
         notes = [*notes[:MOST_NOTES], f"and {len(notes) - MOST_NOTES} more: see the watcher's log"]
     loader = jinja2.PackageLoader("zoo.reporting", ".")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-    environment.filters["redacted"] = lambda note: CREDENTIALS.sub("", note)
+    environment.filters["redacted"] = without_credentials  # notes quote a mirror's address
     script = loader.get_source(environment, "live_page.js")[0]
     html = environment.get_template("live_page.html").render(
         cards=cards,

@@ -10,6 +10,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from zoo.base.credentials import without_credentials
 from zoo.base.errors import ZooError
 from zoo.base.files import store_folder
 from zoo.storage.database import ensure_database, sqlite_uri
@@ -56,9 +57,8 @@ def _sqlite_file() -> Path | None:
 
 
 def redacted(text: object) -> str:
-    """Without the credentials that a URI may hold."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "***@", str(text))
-    text = re.sub(r"(?i)((?:password|pwd|token|secret|key)=)[^&\s'\"]+", r"\1***", text)
+    """Without credentials, nor the store's own password wherever it appears."""
+    text = without_credentials(text)
     password = re.search(r"://[^:/]*:(.+)@", _address())
     return text.replace(password[1], "***") if password else text
 
