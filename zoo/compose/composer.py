@@ -1,5 +1,6 @@
 """Fits a graph on a data set. Each fit and each output is cached under its key."""
 
+import json
 import logging
 import os
 import shutil
@@ -32,6 +33,7 @@ from zoo.registry.nodes import Node
 log = logging.getLogger(__name__)
 
 RECORD = "fit.json"
+JOURNAL = "curves.jsonl"  # in the scratch folder of a fit under way, for others to follow
 
 
 class Composer(Engine):
@@ -133,7 +135,7 @@ class Composer(Engine):
             return
         for each in step.inputs:
             self.output(each)
-        scratch = cache_folder() / "unfinished" / folder.name
+        scratch = scratch_of(folder)
         scratch.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(scratch.with_suffix(".lock")):  # another run may be on the same fit
             if not _is_whole(folder):
@@ -142,9 +144,8 @@ class Composer(Engine):
                 shutil.rmtree(scratch)
 
     def _fit(self, step: Step, fold: int, folder: Path, scratch: Path) -> None:
-        name = step.name
-        if fold != WHOLE:
-            name += f" fold {step.folds.index(fold) + 1}/{len(set(step.folds) - {WHOLE})}"
+        name = fit_name(step, fold)
+        (scratch / JOURNAL).write_text("")
         x, y, validation = self._examples(step, fold)
         curves: dict[int, dict[str, float]] = {}
 
@@ -152,6 +153,8 @@ class Composer(Engine):
             curves.setdefault(epoch, {"epoch": epoch}).update(
                 {k: float(v) for k, v in values.items()}
             )
+            with (scratch / JOURNAL).open("a") as journal:
+                journal.write(json.dumps(curves[epoch]) + "\n")
             if self.on_epoch:
                 self.on_epoch(step, epoch, values)
 
@@ -226,6 +229,16 @@ class Composer(Engine):
             raise ZooError(f"{step.name}: none of its training rows has all of its inputs")
         validation = None if step.rows.validation is None else chosen(self, step.rows.validation)
         return x, y, validation if validation and len(validation[0]) else None
+
+
+def fit_name(step: Step, fold: int) -> str:
+    if fold == WHOLE:
+        return step.name
+    return f"{step.name} fold {step.folds.index(fold) + 1}/{len(set(step.folds) - {WHOLE})}"
+
+
+def scratch_of(fit: Path) -> Path:
+    return cache_folder() / "unfinished" / fit.name
 
 
 def _is_whole(fit: Path) -> bool:
