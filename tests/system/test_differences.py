@@ -29,7 +29,7 @@ def register_components(register):
 @pytest.fixture(autouse=True)
 def no_report(monkeypatch):
     monkeypatch.setattr("zoo.workflows.running.write_report", lambda *_: Path())
-    monkeypatch.setattr("zoo.tracking.recorder.save_run_figures", lambda *_: None)
+    monkeypatch.setattr("zoo.tracking.strategies.save_run_figures", lambda *_: None)
 
 
 def rows(*folders):

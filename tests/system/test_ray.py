@@ -7,6 +7,7 @@ import pytest
 
 import zoo
 from helpers import MODELS, registry
+from zoo.tracking.store import client
 
 pytestmark = pytest.mark.xdist_group("ray")
 
@@ -22,6 +23,7 @@ class Fragile:
             open({mark!r}, "w").close()
             os.kill(os.getpid(), 9)
         self.mean = y.mean()
+        context.log(1, dict(loss=2))
 
     def predict(self, x):
         return [self.mean] * len(x)
@@ -60,9 +62,11 @@ def test_results_equal_local_ones_and_a_killed_task_is_redone(
     )
     for name, ray in (("spread", address), ("local", None)):
         monkeypatch.setenv("ZOO_CACHE", str(tmp_path / f"{name}-cache"))
-        assert (
-            len(zoo.run("s", table_data, registry=registry(text), out=name, ray=ray).fitted) == 12
-        )
+        done = zoo.run("s", table_data, registry=registry(text), out=name, ray=ray)
+        assert len(done.fitted) == 12
+        with client() as opened:
+            curve = opened.get_metric_history(done.results["s"].run_id, "fragile/loss_fold4")
+        assert [(point.step, point.value) for point in curve] == [(1, 2)]
     workers = log.read_text().split()
     assert mark.exists()
     assert workers.count("local") == 4

@@ -138,6 +138,7 @@ def test_tuning_prunes_resumes_and_prints_yaml_that_runs(table_data, tmp_path, m
     ]
     assert len(scores) == 10
     assert None in scores
+    assert all("net/validation_loss" in trial.data.metrics for trial in trials)
     Path("tuned.yaml").write_text(winner)
     done = zoo.run("net-tuned", table_data, registry=zoo.Registry("tuned.yaml"))
     assert done.leaderboard["validation_rmse"][0] == pytest.approx(

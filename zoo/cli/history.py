@@ -19,7 +19,7 @@ from zoo.cli import shared
 @click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="0 for all.")
 @shared.as_json
 def runs(pair: tuple[str, ...], as_json: bool, limit: int, **options: Any) -> None:
-    """List past runs, or show what differed between two."""
+    """List past runs, or show why two differ."""
     if len(pair) not in (0, 2):
         raise click.UsageError("give two run ids to compare, or none")
     table = zoo.compare_runs(*pair) if pair else zoo.runs(limit=limit or None, **options)
@@ -32,7 +32,7 @@ def runs(pair: tuple[str, ...], as_json: bool, limit: int, **options: Any) -> No
 @click.option("--port", type=click.IntRange(1, 65535), default=5000, show_default=True)
 @click.option("--browser/--no-browser", default=True, help="Open a browser.")
 def ui(port: int, browser: bool) -> None:
-    """Open the MLflow UI on this machine's loopback address."""
+    """Browse the history in the MLflow UI, on loopback or on your tracking server."""
     zoo.ui(port, browser)
 
 

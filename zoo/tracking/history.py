@@ -2,6 +2,8 @@
 
 import fnmatch
 import re
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,9 @@ from zoo.results.differences import differences
 from zoo.results.folder import INFO, METRICS, MODEL, PREDICTIONS, WORST, Result
 from zoo.storage.cache import mark_used
 from zoo.storage.output_folder import Ledger, write_ledger
+from zoo.tracking.listing import ORDERS, PAGE, Listed, listing, search
 from zoo.tracking.relocation import FIRST_HOME
-from zoo.tracking.store import STRATEGIES, client
+from zoo.tracking.store import PROGRESS, client
 
 COLUMNS = [
     "run_id",
@@ -27,7 +30,6 @@ COLUMNS = [
     "seed",
     "note",
 ]
-PAGE = 1000
 SCORE = re.compile(r"(test|validation)_[^/]+")
 
 
@@ -39,60 +41,62 @@ def runs(
     where: str = "",
     limit: int | None = 30,
 ) -> pd.DataFrame:
-    """Strategies' runs, newest or best first. `where` is an MLflow filter."""
-    orders = {
-        "started": "attributes.start_time DESC",
-        "name": "attributes.run_name",
-        "data": "params.data",
-    }
-    orders |= {
-        f"{s}_{m}": f"metrics.{s}_{m}"
-        for s in ("test", "validation")
-        for m in ("rmse", "mae", "mape")
-    }
-    if sort not in orders:
-        raise ZooError(unknown("sort order", sort, orders))
-    rows: list[dict[str, Any]] = []
+    """List the strategies' runs in the history, those under way included.
+
+    Args:
+        name: of the strategy, with wildcards such as "quick*".
+        data: the data set's name, with wildcards.
+        sort: "started" for the newest first, "name", "data", or a score for the best first:
+            "test_rmse" or "validation_rmse", and likewise with mae or mape.
+        where: an MLflow filter, such as "metrics.test_rmse < 9".
+        limit: the most runs to list; None for all.
+
+    Returns:
+        One row for each run: run_id, name, data, started (UTC), status, test_rmse,
+        validation_rmse, seed, and a note such as its progress or why it failed.
+
+    Raises:
+        ZooError: for an unknown order, a wrong filter, or a store that cannot be read.
+
+    Example:
+        ```python
+        import zoo
+
+        zoo.run("quick", "simulated")
+        print(zoo.runs(data="simulated", sort="validation_rmse", limit=5))
+        ```
+    """
+    if sort not in ORDERS:
+        raise ZooError(unknown("sort order", sort, ORDERS))
     is_filtered = name != "*" or data != "*"
-    with client() as opened:
-        size = PAGE if is_filtered or not limit else min(limit, PAGE)
-        for run in _search(opened, where, orders[sort], size):
-            row = _row(run)
-            if fnmatch.fnmatch(row["name"], name) and fnmatch.fnmatch(row["data"], data):
-                rows.append(row)
-            if len(rows) == limit:
-                break
-    return pd.DataFrame(rows, columns=COLUMNS)
+    size = PAGE if is_filtered or not limit else min(limit, PAGE)
+    with closing(listing(where, sort, size)) as every:
+        rows = (
+            row
+            for row in map(_row, every)
+            if fnmatch.fnmatch(row["name"], name) and fnmatch.fnmatch(row["data"], data)
+        )
+        return pd.DataFrame(list(islice(rows, limit or None)), columns=COLUMNS)
 
 
-def _search(
-    opened: Any, where: str = "", order: str = "attributes.start_time DESC", size: int = PAGE
-) -> Any:
-    experiment, token = opened.get_experiment_by_name(STRATEGIES), None
-    while experiment:
-        page = opened.search_runs([experiment.experiment_id], where, 1, size, [order], token)
-        yield from page
-        if not (token := page.token):
-            return
-
-
-def _row(run: Any) -> dict[str, Any]:
-    tags, params = run.data.tags, run.data.params
+def _row(run: Listed) -> dict[str, Any]:
     marks = [
         mark.replace("_", " ")
         for mark in ("simulated", "looks_ahead")
-        if tags.get(f"zoo.{mark}") == "true"
+        if run.tags.get(f"zoo.{mark}") == "true"
     ]
+    if run.status in ("RUNNING", "KILLED") and PROGRESS in run.tags:
+        marks.insert(0, run.tags[PROGRESS])
     return {
-        "run_id": run.info.run_id,
-        "name": run.info.run_name,
-        "data": params.get("data", ""),
-        "started": pd.Timestamp(run.info.start_time // 1000, unit="s"),
-        "status": run.info.status.lower(),
-        "test_rmse": run.data.metrics.get("test_rmse"),
-        "validation_rmse": run.data.metrics.get("validation_rmse"),
-        "seed": params.get("seed", ""),
-        "note": tags.get("zoo.error") or ", ".join(marks),
+        "run_id": run.run_id,
+        "name": run.name,
+        "data": run.params.get("data", ""),
+        "started": pd.Timestamp(run.start_time // 1000, unit="s"),
+        "status": run.status.lower(),
+        "test_rmse": run.metrics.get("test_rmse"),
+        "validation_rmse": run.metrics.get("validation_rmse"),
+        "seed": run.params.get("seed", ""),
+        "note": run.tags.get("zoo.error") or ", ".join(marks),
     }
 
 
@@ -100,7 +104,7 @@ def _find(opened: Any, run_id: str) -> Any:
     """A run by its id, or by the start of it."""
     if re.fullmatch(r"[0-9a-f]{32}", run_id):
         return opened.get_run(run_id)
-    found = [run for run in _search(opened) if run.info.run_id.startswith(run_id)]
+    found = [run for run in search(opened) if run.info.run_id.startswith(run_id)]
     if len(found) != 1:
         ids = listed(run.info.run_id for run in found)
         raise ZooError(

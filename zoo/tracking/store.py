@@ -2,9 +2,8 @@
 
 import os
 import re
-import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from zoo.base.credentials import without_credentials
 from zoo.base.errors import ZooError
 from zoo.base.files import store_folder
 from zoo.storage.database import ensure_database, sqlite_uri
+from zoo.tracking.abandoned import close_abandoned
 from zoo.tracking.patience import PATIENCE_SECONDS, WatchedClient, answer_within
 from zoo.tracking.relocation import artifact_root, relocate
 
@@ -21,6 +21,8 @@ STRATEGIES, STAGES, TRIALS = "cyclone-zoo", "cyclone-zoo stages", "cyclone-zoo t
 MODELS = "cyclone-zoo models"
 EXPERIMENTS = (STRATEGIES, STAGES, TRIALS, MODELS)
 EXPERIMENT_KIND = ("mlflow.experimentKind", "custom_model_development")
+PROGRESS = "progress"  # a tag, named as its column should be headed
+LOCK_SECONDS = 120
 FILLED_TABLES = ("experiments", "runs", "registered_models")  # a new store has one experiment
 SERVERS, DATABASE_SERVERS = ("http", "databricks"), ("postgresql", "mysql", "mssql")
 ENVIRONMENT = {
@@ -35,23 +37,45 @@ ENVIRONMENT = {
 
 
 def tracking_uri() -> str:
-    """The store's address, for MLflow's own API. The store first follows any move of ZOO_HOME."""
+    """The store's address, for MLflow's own API. The store first follows any move of ZOO_HOME.
+
+    Returns:
+        MLFLOW_TRACKING_URI if that is set, and otherwise that of the SQLite file under ZOO_HOME.
+
+    Raises:
+        ZooError: if that file is damaged.
+
+    Example:
+        ```python
+        import mlflow
+
+        import zoo
+
+        run_id = zoo.run("quick", "simulated").results["quick"].run_id
+        mlflow.set_tracking_uri(zoo.tracking_uri())
+        print(mlflow.get_run(run_id).data.metrics["test_rmse"])
+        ```
+    """
     if file := _sqlite_file():
         relocate(file, EXPERIMENTS)
     return _address()
 
 
 def _address() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or sqlite_uri(_own_file())
+    return os.environ.get("MLFLOW_TRACKING_URI") or sqlite_uri(own_file())
 
 
-def _own_file() -> Path:
+def own_file() -> Path:
     return store_folder() / "mlflow.db"
 
 
+def uses_own_file() -> bool:
+    return _address() == sqlite_uri(own_file())
+
+
 def _sqlite_file() -> Path | None:
-    if _address() == sqlite_uri(_own_file()):
-        return _own_file()
+    if uses_own_file():
+        return own_file()
     named = re.fullmatch(r"sqlite:///(?!:memory:)([^?%]+)", _address())
     return Path(named[1]).resolve() if named else None
 
@@ -68,27 +92,42 @@ def quieten() -> None:
         os.environ.setdefault(name, value)
 
 
-@contextmanager
-def client(patience_seconds: float = PATIENCE_SECONDS) -> Iterator[Any]:
-    """An MlflowClient. Whatever goes wrong with it becomes a message free of credentials.
+def import_mlflow() -> Any:
+    quieten()
+    import mlflow
 
-    A server has `patience_seconds` to give its first answer.
-    """
+    return mlflow
+
+
+def store_lock(name: str = "mlflow") -> FileLock:
+    """Keeps two processes of this home from making the same thing."""
+    return FileLock(store_folder() / f"{name}.lock", LOCK_SECONDS)
+
+
+@contextmanager
+def client() -> Iterator[Any]:
+    """An MlflowClient. Whatever goes wrong with it becomes a message free of credentials."""
+    opened = open_client()
+    with in_words():
+        yield opened
+
+
+def open_client(patience_seconds: float = PATIENCE_SECONDS) -> Any:
+    """Also ends abandoned runs. A server has `patience_seconds` to give its first answer."""
     advice = ""
     if os.environ.get("MLFLOW_TRACKING_URI"):
         advice = (
             ". Set MLFLOW_TRACKING_URI to a server that is running or to sqlite:///FILE, or unset"
             " it to use the store under ZOO_HOME"
         )
-    with _in_words(advice):
+    with in_words(advice):
         opened = _open(patience_seconds)
-        _close_abandoned(opened)
-    with _in_words():
-        yield opened
+        close_abandoned(opened, EXPERIMENTS)
+    return opened
 
 
 @contextmanager
-def _in_words(advice: str = "") -> Iterator[None]:
+def in_words(advice: str = "") -> Iterator[None]:
     try:
         yield
     except ZooError:
@@ -100,13 +139,11 @@ def _in_words(advice: str = "") -> Iterator[None]:
 
 
 def _open(patience_seconds: float) -> Any:
-    quieten()
-    import mlflow
-
+    mlflow = import_mlflow()
     store_folder().mkdir(parents=True, exist_ok=True)
     file = _sqlite_file()
     # A file that the user named may be some other program's, so it is never mended.
-    if file and (file == _own_file() or not file.exists()):
+    if file and (file == own_file() or not file.exists()):
         ensure_database(file, _create, FILLED_TABLES)
     uri = tracking_uri()
     if uri.startswith(SERVERS):
@@ -122,7 +159,7 @@ def _open(patience_seconds: float) -> Any:
 
         engine = sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool)
         answer_within(patience_seconds, lambda: engine.connect().close())
-    with FileLock(store_folder() / "mlflow.lock"):  # two processes must not both make its tables
+    with store_lock():  # it may make the tables
         return mlflow.MlflowClient(uri, uri)
 
 
@@ -136,36 +173,10 @@ def experiment_id(opened: Any, name: str) -> str:
     experiment = opened.get_experiment_by_name(name)
     if experiment and experiment.lifecycle_stage != "deleted":
         return str(experiment.experiment_id)
-    with FileLock(store_folder() / "mlflow.lock"):
+    with store_lock():
         if experiment := opened.get_experiment_by_name(name):
             if experiment.lifecycle_stage == "deleted":
                 opened.restore_experiment(experiment.experiment_id)
             return str(experiment.experiment_id)
         location = None if _address().startswith(SERVERS) else artifact_root().as_uri()
         return str(opened.create_experiment(name, location, dict([EXPERIMENT_KIND])))
-
-
-def process_mark(pid: int | None = None) -> str:
-    """Names a process in a way that a later one with the same number does not match."""
-    import psutil
-
-    process = psutil.Process(pid)
-    return f"{socket.gethostname()} {process.pid} {process.create_time():.0f}"
-
-
-def _close_abandoned(opened: Any) -> None:
-    """Mark as killed the runs whose process on this machine died while it was recording them."""
-    import psutil
-
-    experiments = [
-        each.experiment_id for name in EXPERIMENTS if (each := opened.get_experiment_by_name(name))
-    ]
-    if not experiments:
-        return
-    for run in opened.search_runs(experiments, "attributes.status = 'RUNNING'"):
-        mark = run.data.tags.get("zoo.process", "")
-        if mark.startswith(f"{socket.gethostname()} "):
-            with suppress(psutil.Error):
-                if process_mark(int(mark.split()[-2])) == mark:
-                    continue
-            opened.set_terminated(run.info.run_id, "KILLED")

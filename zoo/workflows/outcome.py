@@ -47,27 +47,33 @@ log = logging.getLogger(__name__)
 LEARNED = "learned"  # the split of a test storm that a saved model had learned from
 
 
-def write_result(
-    folder: Path, node: Node, root: Step, composer: Composer, data: Dataset, request: dict[str, Any]
-) -> Result:
-    model = _model(node.name, root, composer)
-    table = estimates_table(model, composer, data)
-    notes = [note for step in root.walk() for note in step.notes]
-    notes += _set_learned_aside(table, model, composer)
-    info = {
+def describe_plan(
+    node: Node, root: Step | None, composer: Composer, data: Dataset, request: dict[str, Any]
+) -> dict[str, Any]:
+    """The part of run.json that is known before any fit. One that cannot be planned has no root."""
+    return {
         "format": FORMAT,
         "name": node.name,
-        "looks_ahead": root.looks_ahead_on(composer.data, composer.catalogue),
-        "targets": [asdict(each) for each in root.targets],
+        "looks_ahead": root.looks_ahead_on(composer.data, composer.catalogue) if root else False,
+        "targets": [asdict(each) for each in root.targets] if root else [],
         "chain": node.chain(),
         "resolved": node.resolved(),
         "request": request,
         "data": _describe(data, composer),
         "versions": library_versions() | {"fitting code": core_code()},
-        "components": _components(root, composer),
-        "stages": [_stage(step, composer) for step in root.walk() if step.learns_here],
-        "notes": notes,
+        "components": _components(root, composer) if root else {},
     }
+
+
+def write_result(
+    folder: Path, plan: dict[str, Any], root: Step, composer: Composer, data: Dataset
+) -> Result:
+    model = _model(plan["name"], root, composer)
+    table = estimates_table(model, composer, data)
+    notes = [note for step in root.walk() for note in step.notes]
+    notes += _set_learned_aside(table, model, composer)
+    stages = [_stage(step, composer) for step in root.walk() if step.learns_here]
+    info = plan | {"stages": stages, "notes": notes}
     result = Result(folder, info, {})
     result.held_out = held_out_rows(table)
     result.metrics = _all_scores(result, root, composer) | {

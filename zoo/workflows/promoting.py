@@ -18,15 +18,27 @@ from zoo.workflows.models import is_tracked, load_model
 def promote(
     run_id: str | Path, name: str, alias: str = "champion", registry: Registry | None = None
 ) -> str:
-    """Register a model as a new version of `name`, and return its models:/ URI.
-
-    Raises `ZooError` if the model does not load, or the store cannot be written.
+    """Register a model as a new version of `name`, ready to be served.
 
     Args:
         run_id: a run's id, a shipped model's name, a model's folder or a models:/ URI.
         name: in the registry.
         alias: moves to the new version.
         registry: by default the bundled one, with the working folder's.
+
+    Returns:
+        Its address, models:/NAME@ALIAS, which `estimate` and MLflow both take.
+
+    Raises:
+        ZooError: if the model does not load, or the store cannot be written.
+
+    Example:
+        ```python
+        import zoo
+
+        run_id = zoo.run("quick", "simulated").results["quick"].run_id
+        print(zoo.promote(run_id, "my-model"))
+        ```
     """
     registry = registry or Registry()
     model = load_model(run_id, registry)

@@ -31,8 +31,30 @@ def run_repeatedly(
 ) -> pd.DataFrame:
     """The mean and spread of test scores over seeds, grouped folds of all storms, or both.
 
-    `attrs` has the `verdicts` over all repeats, and the `failures` and `unrecorded` runs by
-    strategy and repeat.
+    Args:
+        names: strategies, suites or fitted models, as for `run`.
+        data: a registry name, a dataset.yaml, a folder, files, or what `load_data` returned.
+        seeds: how many seeds to fit with.
+        folds: how many folds of storms to test on in turn; by default the data's own split.
+        seed: the first seed.
+        out: the folder for each repeat's results; by default under ZOO_HOME.
+        **options: for `run`, such as `settings` and `device`.
+
+    Returns:
+        One row for each strategy, best first, with the mean and standard deviation of RMSE, MAE
+        and bias. `attrs` has the `verdicts` over all repeats, the `folder`, and the `failures`
+        and `unrecorded` runs by strategy and repeat.
+
+    Raises:
+        ZooError: for a mistake in the input, or if every strategy fails in some repeat.
+
+    Example:
+        ```python
+        import zoo
+
+        summary = zoo.run_repeatedly("quick", "simulated", seeds=2, settings={"trees": 20})
+        print(summary[["name", "rmse_mean", "rmse_std"]])
+        ```
     """
     failures: dict[str, str] = {}
     unrecorded: dict[str, str] = {}
@@ -65,7 +87,27 @@ def run_across_corpora(
 ) -> pd.DataFrame:
     """Test scores on each corpus in turn, all of whose storms are left out of training.
 
-    `attrs` is as for `run_repeatedly`. Other arguments are those of `run`.
+    Args:
+        names: strategies, suites or fitted models, as for `run`.
+        data: several data sets, or one that combines several.
+        out: the folder for the results on each corpus; by default under ZOO_HOME.
+        **options: for `run`, such as `settings` and `device`.
+
+    Returns:
+        One row for each corpus and strategy. `attrs` is as for `run_repeatedly`.
+
+    Raises:
+        ZooError: if the data are one corpus, or no corpus can be left out.
+
+    Example:
+        ```python
+        from pathlib import Path
+
+        import zoo
+
+        Path("other.yaml").write_text("simulate: {storms: 12, seed: 1}")
+        print(zoo.run_across_corpora("climatology", ["simulated", "other.yaml"]))
+        ```
     """
     names = [names] if isinstance(names, str | Path) else list(names)
     loading = {key: options[key] for key in LOADING if key in options}

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,8 +24,8 @@ from zoo.storage.cache import cache_lease
 from zoo.storage.output_folder import refuse_foreign
 from zoo.tracking.recorder import Recorder
 from zoo.workflows.batch import Batch
+from zoo.workflows.fitting import Fitting
 from zoo.workflows.models import saved_folder
-from zoo.workflows.outcome import write_result
 
 log = logging.getLogger(__name__)
 
@@ -66,8 +65,7 @@ def run(
 ) -> Run:
     """Fit and score strategies on the same storms, record them in MLflow and write a report.
 
-    A strategy that fails is listed in the result's `failures`, and the others go on. Raises
-    `ZooError` for a mistake in the input, or if none is left.
+    A strategy that fails is listed in the result's `failures`, and the others go on.
 
     Args:
         names: strategies and suites; or fitted models, by name, folder, run id or models:/ URI.
@@ -83,6 +81,23 @@ def run(
         split: replaces the data's own rule, with the keys of a dataset.yaml's `split`.
         figures: png, svg or pdf, to save the report's figures as files too.
         ray: the address of a cluster to fit on, or 'local'.
+
+    Returns:
+        A `Run`, with the `leaderboard`, the path of the `report`, and `results` by strategy, each
+        with its `folder`, `metrics` and `run_id`. `failures` and `unrecorded` give the causes by
+        strategy, and `fitted` lists the fits that were not cached.
+
+    Raises:
+        ZooError: for a mistake in the input, or if every strategy fails.
+
+    Example:
+        ```python
+        import zoo
+
+        done = zoo.run(["climatology", "quick"], "simulated", settings={"quick.trees": 50})
+        print(done.leaderboard)
+        print(done.report)
+        ```
     """
     registry = registry or Registry()
     nodes = nodes_of(names, registry, settings)
@@ -100,33 +115,22 @@ def run(
     folder = _output_folder(out, data)
     if not out:
         check_output(folder, nodes, figures)
-    batch, recorder = Batch(nodes, data, registry, seed, device), Recorder()
-    composer = batch.composer
-    recorder.check()
+    batch = Batch(nodes, data, registry, seed, device)
     folder.mkdir(parents=True, exist_ok=True)
-    for name, error in batch.errors.items():
-        recorder.record_failure(name, data.name, error, time.time())
-    if ray:
-        from zoo.compose.cluster import fit_on_cluster
-
-        fit_on_cluster(composer, [node for node, _ in batch.ready], data, registry, ray)
-
-    results = {}
-    for node, step in batch.ready:
-        name, started = node.name, time.time()
-        with batch.isolating(name):
-            composer.output(step)
-            results[name] = write_result(folder / name, node, step, composer, data, request)
-        if name in batch.errors:
-            batch.log_failure(name)
-            recorder.record_failure(name, data.name, batch.errors[name], started)
-        else:
-            results[name].run_id = recorder.record(results[name], started)
+    with Recorder() as recorder:
+        fitting = Fitting(batch, data, request, recorder)
+        fitting.record_refusals(nodes)
+        if ray:
+            fitting.fit_on_cluster(registry, ray)
+        results = fitting.fit_each(folder)
+    for name, result in results.items():
+        result.run_id = fitting.runs[name].run_id
     if not results:
         raise batch.overall_error()
     standings = Standings(list(results.values()), registry.catalogue)
     page = write_report(standings, folder / PAGE, figures, batch.failures)
-    return Run(results, standings, page, batch.failures, composer.new_fits, recorder.unrecorded)
+    fitted = batch.composer.new_fits
+    return Run(results, standings, page, batch.failures, fitted, recorder.unrecorded)
 
 
 @cache_lease()
@@ -142,7 +146,28 @@ def dry_run(
 ) -> pd.DataFrame:
     """What `run` would fit, and what is cached already.
 
-    `attrs["failures"]` says why any strategy would fail before its first fit.
+    Args:
+        names: strategies, suites or fitted models, as for `run`.
+        data: a registry name, a dataset.yaml, a folder, files, or what `load_data` returned.
+        seed: of every fit.
+        settings: parameters to override, such as {"quick.trees": 50}.
+        registry: by default the bundled one, with the working folder's.
+        device: auto, cpu, cuda, cuda:N or mps.
+        **loading: for `load_data`, such as `track`, `agency` and `convert`.
+
+    Returns:
+        One row for each stage: its component, rows, fits, how many of those are cached, and its
+        state. `attrs["failures"]` says why any strategy would fail before its first fit.
+
+    Raises:
+        ZooError: for a mistake in the input, or if every strategy would fail.
+
+    Example:
+        ```python
+        import zoo
+
+        print(zoo.dry_run("quick", "simulated"))
+        ```
     """
     registry = registry or Registry()
     nodes = nodes_of(names, registry, settings)
@@ -165,7 +190,27 @@ def dry_run(
 
 @cache_lease()
 def repeat(run_id: str, *, data: Paths | None = None, **options: Any) -> Run:
-    """Run a tracked strategy again, with its own parameters, seed and data."""
+    """Run a tracked strategy again, with its own parameters, seed and data, and today's code.
+
+    Args:
+        run_id: a run's id, the start of it, or its folder of results.
+        data: in place of the run's own. A warning says if the content differs.
+        **options: for `run`, such as `out` and `figures`.
+
+    Returns:
+        The new `Run`.
+
+    Raises:
+        ZooError: if there is no such finished run, or its data cannot be found.
+
+    Example:
+        ```python
+        import zoo
+
+        first = zoo.run("quick", "simulated").results["quick"]
+        print(zoo.repeat(first.run_id).leaderboard)
+        ```
+    """
     from zoo.tracking.history import fetch_result, first_home
 
     before = fetch_result(run_id)
@@ -184,7 +229,25 @@ def repeat(run_id: str, *, data: Paths | None = None, **options: Any) -> Run:
 
 
 def demo(out: str | Path | None = None, **options: Any) -> Run:
-    """One strategy of each family on simulated storms. Needs no download."""
+    """Run one strategy of each family on simulated storms. It needs no download.
+
+    Args:
+        out: the folder for results; by default under ZOO_HOME.
+        **options: for `run`, such as `device` and `settings`.
+
+    Returns:
+        The `Run`.
+
+    Raises:
+        ZooError: for a mistake in the options, or if `out` has other files in the way.
+
+    Example:
+        ```python
+        import zoo
+
+        print(zoo.demo(settings={"epochs": 1}).leaderboard)
+        ```
+    """
     return run("demo", "simulated", out=out, **options)
 
 

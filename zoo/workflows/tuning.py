@@ -2,7 +2,6 @@
 
 import logging
 import math
-import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -26,7 +25,9 @@ from zoo.registry.selection import select
 from zoo.storage.cache import cache_lease
 from zoo.storage.database import ensure_database, sqlite_uri
 from zoo.storms.targets import ESTIMATE
-from zoo.tracking.recorder import record_trial
+from zoo.tracking.open_run import OpenRun
+from zoo.tracking.recorder import Recorder
+from zoo.tracking.store import TRIALS
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +49,35 @@ def tune(
     track: Paths | None = None,
     ray: str | None = None,
 ) -> str:
-    """The best settings, as a registry.yaml. The same call resumes, up to `trials` in all.
+    """Search a strategy's parameters for the lowest RMSE on validation storms.
 
-    Each item of `space` is 'KEY=LOW:HIGH' or 'KEY=A,B,C', with keys as for `--set`.
+    Each trial is a run in the history. The same call resumes the search.
+
+    Args:
+        name: of one strategy.
+        data: a registry name, a dataset.yaml, a folder, files, or what `load_data` returned.
+        trials: in all, those of earlier calls included.
+        space: items such as "KEY=LOW:HIGH" or "KEY=A,B,C", with keys as for `settings`. By
+            default the learning rate and a few others, within a factor of four.
+        seed: of the search and of every fit.
+        settings: parameters to override in every trial, such as {"quick.trees": 50}.
+        registry: by default the bundled one, with the working folder's.
+        device: auto, cpu, cuda, cuda:N or mps.
+        track: best tracks to take labels and positions from.
+        ray: the address of a cluster to run trials on, or 'local'.
+
+    Returns:
+        The text of a registry.yaml whose suite NAME-tuned has the best settings.
+
+    Raises:
+        ZooError: for a mistake in the input, if Optuna is not installed, or if no trial finishes.
+
+    Example:
+        ```python
+        import zoo
+
+        print(zoo.tune("quick", "simulated", trials=2, space=["quick.trees=10:40"]))
+        ```
     """
     optuna, registry, settings = (
         import_extra("optuna", "tune"),
@@ -86,7 +113,7 @@ def tune(
     study.sampler = optuna.samplers.TPESampler(seed=seed + len(study.trials), n_startup_trials=5)
     ended = (optuna.trial.TrialState.COMPLETE, optuna.trial.TrialState.PRUNED)
 
-    def attempt(trial: Any) -> tuple[float | None, float]:
+    def attempt(trial: Any) -> float | None:
         def watch(step: Step, epoch: int, values: Mapping[str, float]) -> None:
             # Losses compare only between trials of one network with one loss.
             if (
@@ -98,29 +125,36 @@ def tune(
                 if trial.should_prune():
                     raise optuna.TrialPruned
 
-        started = time.time()
+        tags = {"zoo.kind": "trial", "zoo.study": study.study_name}
+        run = OpenRun(TRIALS, f"{study.study_name} #{trial.number}", tags, trial.params)
+        recorder.add(run)
         try:
             (node,) = select(registry, [name], settings | trial.params)
             if score_remotely:
-                return score_remotely(node), started
-            composer = Composer(known, registry.catalogue, seed, device)
-            composer.on_epoch = watch
-            return _score(composer, node), started
+                rmse = score_remotely(node)
+            else:
+                composer = Composer(known, registry.catalogue, seed, device)
+                composer.on_epoch = watch
+                root = composer.plan(node)
+                run.follow(root)
+                rmse = _score(composer, root)
         except (optuna.TrialPruned, ZooError) as cause:
             log.info("trial %d stopped: %s", trial.number, str(cause) or "pruned")
-            return None, started
+            run.stop("KILLED", str(cause) or "pruned")
+            return None
+        run.finish({"validation_rmse": rmse})
+        return rmse
 
-    while (left := trials - len(study.get_trials(states=ended))) > 0:
-        batch = [study.ask(ranges) for _ in range(min(workers, left))]
-        with ThreadPoolExecutor(workers) as pool:
-            outcomes = list((pool.map if ray else map)(attempt, batch))
-        for trial, (rmse, started) in zip(batch, outcomes, strict=True):
-            study.tell(trial, rmse, ended[rmse is None])
-            record_trial(study.study_name, trial.number, trial.params, rmse, started)
-            if rmse is not None:
-                log.info(
-                    "trial %d: validation RMSE %.2f kt with %s", trial.number, rmse, trial.params
-                )
+    with Recorder() as recorder:
+        while (left := trials - len(study.get_trials(states=ended))) > 0:
+            batch = [study.ask(ranges) for _ in range(min(workers, left))]
+            with ThreadPoolExecutor(workers) as pool:
+                scores = list((pool.map if ray else map)(attempt, batch))
+            for trial, rmse in zip(batch, scores, strict=True):
+                study.tell(trial, rmse, ended[rmse is None])
+                if rmse is not None:
+                    said = "trial %d: validation RMSE %.2f kt with %s"
+                    log.info(said, trial.number, rmse, trial.params)
     if not study.get_trials(states=ended[:1]):
         raise ZooError("no trial finished")
     winner = {"suites": {f"{name}-tuned": {"members": [name], "set": settings | study.best_params}}}
@@ -131,13 +165,14 @@ def tune(
     return f"{heading}, the best of {count} trials\n{yaml.safe_dump(msgspec.to_builtins(winner))}"
 
 
-def _score(composer: Composer, node: Node) -> float:
-    error = composer.table(composer.plan(node))[ESTIMATE] - composer.labelled.winds
+def _score(composer: Composer, root: Step) -> float:
+    error = composer.table(root)[ESTIMATE] - composer.labelled.winds
     return math.sqrt(error[composer.labelled.in_split("validation")].pow(2).mean())
 
 
 def _score_elsewhere(job: Job, gpus: int, node: Node) -> float:
-    return _score(job.composer(gpus), node)
+    composer = job.composer(gpus)
+    return _score(composer, composer.plan(node))
 
 
 def _on_cluster(ray: Any, job: Job, extremes: list[Node]) -> tuple[int, Callable[[Node], float]]:
