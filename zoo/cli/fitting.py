@@ -1,5 +1,7 @@
 """Commands that fit strategies."""
 
+import atexit
+import gc
 from collections.abc import Mapping
 from typing import Any
 
@@ -46,6 +48,7 @@ def run(
     **options: Any,
 ) -> int:
     """Fit and score strategies or suites, and print a leaderboard."""
+    _collect_less_garbage()
     if repeat:
         if names or options["settings"] or dry_run or folds or seeds > 1 or each_corpus:
             raise click.UsageError("--repeat takes only --data, --out and --figures")
@@ -77,6 +80,12 @@ def run(
 def demo(**options: Any) -> int:
     """Run one strategy of each family on simulated storms, with no download."""
     return _print(zoo.demo(**options), False)
+
+
+def _collect_less_garbage() -> None:
+    """Searching the libraries' objects, as they load and at exit, is much of a short run."""
+    gc.set_threshold(10_000, 10, 100)
+    atexit.register(gc.freeze)
 
 
 def _print(done: Any, as_json: bool) -> int:
