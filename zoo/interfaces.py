@@ -15,6 +15,7 @@ import pandas as pd
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError, listed
+from zoo.base.table import FrameOnDemand, table_in
 from zoo.dataset.dataset import Dataset
 from zoo.imagery.augmentation import Augmentation
 from zoo.imagery.frames import Frames
@@ -37,14 +38,14 @@ class Features:
         target: what `y` and `estimate_kt` hold, in that target's own unit.
     """
 
-    columns: pd.DataFrame
+    columns: FrameOnDemand = FrameOnDemand()
     pictures: Images | None = None
     standard: WindStandard = field(default_factory=WindStandard)
     device: str = "cpu"
     target: Quantity = WIND
 
     def __len__(self) -> int:
-        return len(self.columns)
+        return len(vars(self)["columns"])
 
     @property
     def images(self) -> Images:
@@ -56,7 +57,7 @@ class Features:
     @property
     def names(self) -> list[str]:
         """The names of the numeric columns."""
-        return list(self.columns.select_dtypes(["number", "bool"]).columns)
+        return table_in(self, "columns").names_of("biuf")
 
     def matrix(self, names: Sequence[str] | None = None) -> Array:
         """Gives columns as an array.
@@ -76,10 +77,11 @@ class Features:
             values = x.matrix(x.names[:2])
             ```
         """
+        table = table_in(self, "columns")
         names = self.names if names is None else list(names)
-        if lacking := [name for name in names if name not in self.columns]:
+        if lacking := [name for name in names if name not in table]:
             raise ZooError(f"the input lacks features the model needs: {listed(lacking, 26)}")
-        return np.array(self.columns[names].to_numpy(np.float32, na_value=np.nan), order="C")
+        return np.array(table.matrix(names), np.float32, order="C")
 
     def centred(self, frames: Frames) -> Frames:
         """Moves frames to the centres that a source such as `eye` found, if one is among these.
@@ -95,7 +97,7 @@ class Features:
             frames = zoo.testing.sample_features().centred(zoo.testing.sample_data().pictures())
             ```
         """
-        if "centre_east_km" not in self.columns:
+        if "centre_east_km" not in self.names:
             return frames
         return frames.centred_on(*self.matrix(["centre_east_km", "centre_north_km"]).T)
 
@@ -113,11 +115,11 @@ class Features:
             print(len(zoo.testing.sample_features().take(np.arange(5))))  # 5
             ```
         """
-        return replace(
-            self,
-            columns=self.columns.iloc[rows].reset_index(drop=True),
-            pictures=None if self.pictures is None else self.pictures.take(rows),
-        )
+        return replace(self, **self._taken(rows))
+
+    def _taken(self, rows: Array) -> dict[str, Any]:
+        pictures = None if self.pictures is None else self.pictures.take(rows)
+        return {"columns": table_in(self, "columns").take(rows), "pictures": pictures}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,22 +132,18 @@ class Sequences(Features):
         hours: each row's time. Only differences within a storm have meaning.
     """
 
-    earlier: pd.DataFrame
+    earlier: FrameOnDemand = FrameOnDemand()
     storm: Array
     hours: Array
 
     @property
     def wind(self) -> Array:
         """The estimates to smooth."""
-        return np.array(self.earlier[ESTIMATE], dtype=float)
+        return np.array(table_in(self, "earlier")[ESTIMATE], dtype=float)
 
-    def take(self, rows: Array) -> Self:
-        return replace(
-            super().take(rows),
-            earlier=self.earlier.iloc[rows].reset_index(drop=True),
-            storm=self.storm[rows],
-            hours=self.hours[rows],
-        )
+    def _taken(self, rows: Array) -> dict[str, Any]:
+        own = {"storm": self.storm[rows], "hours": self.hours[rows]}
+        return super()._taken(rows) | own | {"earlier": table_in(self, "earlier").take(rows)}
 
 
 @dataclass(frozen=True)

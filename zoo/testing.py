@@ -238,7 +238,7 @@ def _check_model(build: Callable[[], Any], x: Features, classes: int | None) -> 
 
     def predict(model: Any, x: Features) -> pd.DataFrame:
         try:
-            return as_columns(model.predict(x), len(x), classes - 1 if classes else 0)
+            return as_columns(model.predict(x), len(x), classes - 1 if classes else 0).frame()
         except ZooError as error:
             raise AssertionError(str(error)) from error
 

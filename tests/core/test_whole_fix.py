@@ -8,6 +8,7 @@ import pytest
 
 import zoo
 from helpers import MODELS, storms_table, write_table_data
+from zoo.base.table import Table
 from zoo.cli.terminal import print_estimates
 from zoo.results.agreement import reconciled
 from zoo.results.changes import change_over
@@ -19,7 +20,8 @@ RADII = ["r34_nmi", "r50_nmi", "r64_nmi"]
 
 def agreed(**columns):
     table = pd.DataFrame(columns, dtype=float)
-    return reconciled(table, [t for t in with_parts(STANDARD_TARGETS) if t.estimate in table])
+    targets = [each for each in with_parts(STANDARD_TARGETS) if each.estimate in table]
+    return reconciled(Table.of(table), targets).frame()
 
 
 def quadrants(name, *sizes):

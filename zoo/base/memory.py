@@ -6,23 +6,29 @@ import numpy as np
 import pandas as pd
 
 from zoo.base.columns import Array
+from zoo.base.table import Table
 
 
 class Memory:
     def __init__(self) -> None:
-        self._found: dict[str, pd.DataFrame] = {}
+        self._found: dict[str, Table] = {}
+        self._places: dict[str, dict[tuple[object, ...], int]] = {}  # each one's row there
 
-    def recall(
-        self, topic: str, identities: pd.DataFrame, find: Callable[[Array], pd.DataFrame]
-    ) -> pd.DataFrame:
+    def recall(self, topic: str, identities: Table, find: Callable[[Array], Table]) -> Table:
         """A result for each row of `identities`, which hold all that decides it.
 
         `find` gets the numbers of the rows that are new, and returns a row for each.
         """
-        keys = pd.Index(pd.util.hash_pandas_object(identities, index=False))
-        known = self._found.get(topic)
-        is_new = ~keys.duplicated() & ~keys.isin([] if known is None else known.index)
-        if known is None or is_new.any():
-            new = find(np.flatnonzero(is_new)).set_axis(keys[is_new])
-            known = self._found[topic] = new if known is None else pd.concat([known, new])
-        return known.loc[keys].reset_index(drop=True)
+        keys = list(zip(*(_comparable(identities[name]) for name in identities), strict=True))
+        places = self._places.setdefault(topic, {})
+        new = {key: row for row, key in enumerate(keys) if key not in places}
+        if new or topic not in self._found:
+            found = find(np.array(list(new.values()), int))
+            self._found[topic] = self._found[topic].followed_by(found) if places else found
+            places |= {key: place for place, key in enumerate(new, len(places))}
+        return self._found[topic].take(np.array([places[key] for key in keys], int))
+
+
+def _comparable(values: Array) -> list[object]:
+    """A missing value differs even from itself."""
+    return list(np.where(pd.isna(values), None, np.asarray(values, object)))

@@ -48,7 +48,7 @@ def uses_history(engine: Engine, step: Step) -> bool:
 
 
 def _as_table(output: Output) -> pd.DataFrame:
-    return output.identities() if isinstance(output, Images) else output
+    return output.identities() if isinstance(output, Images) else output.frame()
 
 
 def _differing(before: pd.DataFrame, after: pd.DataFrame, tolerance: float) -> list[str]:

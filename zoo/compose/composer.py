@@ -18,6 +18,7 @@ from filelock import FileLock
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
 from zoo.base.files import atomic, cache_folder, digest, read_json, write_json
+from zoo.base.table import Table
 from zoo.compose.causality import Cuts, cut_records, uses_history
 from zoo.compose.copies import refuse_copies
 from zoo.compose.engine import Engine, Excerpt, Output
@@ -86,22 +87,22 @@ class Composer(Engine):
             for fold in step.folds:
                 self.fit(step, fold)
         file = cache_folder() / "outputs" / f"{digest(step.key, self._rows_key)}.parquet"
-        output: Output | None = _read_output(file)
-        if isinstance(output, pd.DataFrame):
-            own_history = output.attrs.pop("history")
+        output: Output
+        if (stored := _read_output(file)) is not None:
+            output, own_history = Table.of(stored), stored.attrs["history"]
         else:
             output = self.outputs[step.key] = super().compute(step)
             try:
                 own_history = uses_history(self, step)
             finally:
                 del self.outputs[step.key]
-            if isinstance(output, pd.DataFrame):
-                stored = output.copy(deep=False)
+            if isinstance(output, Table):
+                stored = output.frame()
                 stored.attrs = {"history": own_history}
                 with atomic(file) as draft:
                     stored.to_parquet(draft, write_page_checksum=True)
-        if step.kind == "features" and isinstance(output, pd.DataFrame) and not step.learns:
-            refuse_copies(output, self.labelled, step.name)
+        if step.kind == "features" and isinstance(output, Table) and not step.learns:
+            refuse_copies(output.frame(), self.labelled, step.name)
         self._has_history[step.key] = own_history or self._inputs_have_history(step)
         return output
 

@@ -2,16 +2,17 @@
 
 import fnmatch
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 
 from zoo.base.columns import Array
+from zoo.base.table import Table, texts
 from zoo.compose.fusing import LATEST
+from zoo.compose.outputs import joined_warnings
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import Dataset
-from zoo.imagery.filling import gap_shares
+from zoo.imagery.filling import filled, gap_shares
 from zoo.imagery.frames import Frames
 from zoo.imagery.views import Images
 from zoo.registry.catalogue import Catalogue
@@ -27,7 +28,9 @@ PICTURE_WORDS = {
     "mean temperature": "the mean cloud-top temperature near the centre",
     "warmest pixel": "the temperature of the warmest spot near the centre",
 }
-OutputOf = Callable[[Step], pd.DataFrame | Images]
+SLIVER, SMALL_GAP, LARGE_GAP = 0.01, 0.1, 0.2  # shares of a storm's surroundings
+TOO_SMALL = "the picture lacks the outer cloud, so size is a guess and a strong wind may read low"
+OutputOf = Callable[[Step], Table | Images]
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,22 @@ class Domain:
         reason = self.lacking(data, output_of, root, catalogue)
         if self.most_land < 1:
             reason[_land_around(data) > self.most_land] = OVER_LAND
-        outside = np.full(len(data), "", object)
+        outside = texts(len(data))
         measures = _measures(output_of, root, np.arange(len(data))) if self.ranges else {}
-        for name, values in measures.items():
-            low, high = self.ranges.get(name, (np.nan, np.nan))
-            is_far = np.abs(values - (low + high) / 2) > (0.5 + MARGIN) * (high - low) + 1e-6
-            if is_far.any():
-                words = _in_words(name, data, catalogue)
-                outside[is_far & (outside == "")] = f"{words} is far outside the training range"
-        basin = _basins(data)
-        is_unseen = (basin != "") & ~basin.isin(self.basins) & bool(self.basins)
-        unseen = basin.replace(BASIN_NAMES) + " basin not seen in training"
-        warning = np.where(is_unseen, unseen, "").astype(object)
-        return reason, warning + np.where((warning != "") & (outside != ""), "; ", "") + outside
+        if names := [name for name in measures if name in self.ranges]:
+            low, high = np.array([self.ranges[name] for name in names]).T
+            departures = np.abs(Table(measures, len(data)).matrix(names) - (low + high) / 2)
+            is_far = departures > (0.5 + MARGIN) * (high - low) + 1e-6
+            for column in np.flatnonzero(is_far.any(axis=0)):
+                words = _in_words(names[column], data, catalogue)
+                rows = is_far[:, column] & (outside == "")
+                outside[rows] = f"{words} is far outside the training range"
+        basins, unseen = _basins(data), texts(len(data))
+        if self.basins:
+            for basin in set(basins) - {"", *self.basins}:
+                name = BASIN_NAMES.get(basin, basin)
+                unseen[basins == basin] = f"{name} basin not seen in training"
+        return reason, joined_warnings([unseen, outside])
 
     def lacking(
         self, data: Dataset, output_of: OutputOf, root: Step, catalogue: Catalogue
@@ -66,12 +72,23 @@ class Domain:
         """For each row, the reason if a feature is missing that never was in training; or ''."""
         reason = np.full(len(data), "", object)
         tables = map(output_of, _sources(_needed_by(root)) if self.required else [])
-        for table in (each for each in tables if isinstance(each, pd.DataFrame)):
-            for name in table.columns[table.isna().any()].intersection(self.required):
-                is_missing = table[name].isna().to_numpy() & (reason == "")
-                words = _in_words(name, data, catalogue)
-                reason[is_missing] = f"the model needs {words}, which is missing"
+        for table in (each for each in tables if isinstance(each, Table)):
+            names = [name for name in table if name in self.required]
+            is_missing = np.isnan(table.matrix(names))
+            for column in np.flatnonzero(is_missing.any(axis=0)):
+                words = _in_words(names[column], data, catalogue)
+                rows = is_missing[:, column] & (reason == "")
+                reason[rows] = f"the model needs {words}, which is missing"
         return reason
+
+    def with_gaps_filled(self, data: Dataset) -> tuple[Dataset, Array]:
+        """Unless the model learned from pictures with gaps. A large gap also gets a warning."""
+        if data.frames is None or self.usual_gap is None or self.usual_gap > SMALL_GAP:
+            return data, texts(len(data))
+        gaps = np.where(data.frames.slots >= 0, gap_shares(data.frames), 0)
+        lacking = np.flatnonzero(gaps > max(self.usual_gap, SLIVER))
+        whole = replace(data, frames=filled(data.frames, lacking)) if len(lacking) else data
+        return whole, np.where(gaps > LARGE_GAP, TOO_SMALL, texts(len(data)))
 
     def widened(self, other: "Domain") -> "Domain":
         """Of a model that has seen both."""
@@ -104,10 +121,10 @@ def _in_words(name: str, data: Dataset, catalogue: Catalogue) -> str:
     return f"the data's '{own[0]}'" if own else "a measurement of the storm"
 
 
-def _basins(data: Dataset) -> pd.Series:
+def _basins(data: Dataset) -> Array:
     """By position where there is one, since archives have different codes for basins."""
     placed = basin_of(data.column("lat"), data.column("lon"))
-    return data.table["basin"].where(placed == "", placed)
+    return np.where(placed == "", data.table["basin"].to_numpy(object), placed)
 
 
 def _land_around(data: Dataset) -> Array:
@@ -135,7 +152,7 @@ def observe_domain(output_of: OutputOf, root: Step, data: Dataset, trained: Arra
     }
     return Domain(
         storms=seen.table["storm_id"].nunique(),
-        basins=sorted(set(_basins(seen).unique()) - {""}),
+        basins=sorted(set(_basins(seen)) - {""}),
         most_land=float(land.max()) if placed.mean() > 0.5 and (land > 0).mean() < 0.01 else 1.0,
         ranges=ranges,
         required=[name for name, values in measures.items() if not np.isnan(values).any()],
@@ -155,9 +172,8 @@ def _measures(
     measures: dict[str, Array] = {}
     for source in _sources(root.walk()):
         output = output_of(source)
-        if isinstance(output, pd.DataFrame):
-            numbers = output.select_dtypes("number")
-            measures |= dict(zip(numbers, numbers.to_numpy(float)[rows].T, strict=True))
+        if isinstance(output, Table):
+            measures |= {name: output.numbers(name)[rows] for name in output.names_of("iuf")}
         elif "mean temperature" not in measures:
             measures |= _picture_summary(
                 output.frames.take(rows[:: 1 + len(rows) // most] if most else rows)

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from zoo.base.columns import Array, text_column
+from zoo.base.columns import Array
 from zoo.base.errors import ZooError, unknown
+from zoo.base.table import Table, or_empty, same_values, texts
 from zoo.compose import fusing
 from zoo.compose.domain import Domain
 from zoo.compose.fusing import LATEST
@@ -16,26 +18,27 @@ from zoo.compose.outputs import (
     REASON,
     WARNING,
     as_columns,
-    as_target,
-    as_wind,
+    first_reason,
     in_standard,
+    joined_warnings,
     mean_of_fits,
     none_given,
+    plausible,
     with_reasons,
-    within_range,
 )
+from zoo.compose.periods import with_periods_in_order
 from zoo.compose.state import advice_about
 from zoo.compose.steps import GATHER, WHOLE, Step
 from zoo.dataset.dataset import Dataset
 from zoo.imagery.views import Images
-from zoo.interfaces import Features, ReadsSequences, Sequences
+from zoo.interfaces import Features, Sequences
 from zoo.registry.catalogue import Catalogue
 from zoo.registry.nodes import BY, FALLBACK, SAVED
-from zoo.storms.targets import ESTIMATE, INTERVAL, WIND
+from zoo.storms.targets import ESTIMATE, WIND
 from zoo.storms.timeline import Timeline
 from zoo.storms.wind import WindStandard
 
-Output: TypeAlias = pd.DataFrame | Images
+Output: TypeAlias = Table | Images
 
 
 class Engine:
@@ -52,9 +55,18 @@ class Engine:
             self.outputs[step.key] = self.compute(step)
         return self.outputs[step.key]
 
-    def table(self, step: Step) -> pd.DataFrame:
+    def columns(self, step: Step) -> Table:
         output = self.output(step)
-        return pd.DataFrame({REASON: output.reasons}) if isinstance(output, Images) else output
+        return (
+            Table({REASON: output.reasons}, len(output)) if isinstance(output, Images) else output
+        )
+
+    def table(self, step: Step) -> pd.DataFrame:
+        return self.columns(step).frame()
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.data.storm, self.data.hours)
 
     def compute(self, step: Step) -> Output:
         joins = {
@@ -73,16 +85,16 @@ class Engine:
         except ZooError as error:
             raise ZooError(f"{step.name}: {error}") from error
 
-    def reviewed(self, root: Step, domain: Domain) -> pd.DataFrame:
-        """A whole model's output, with its refusals and warnings."""
+    def reviewed(self, root: Step, domain: Domain, wind: WindStandard) -> Table:
+        """A whole model's output in its own standard, with its refusals and warnings."""
         engine = self._without_blind_members(root, domain)
-        output = engine.table(root)
+        output = engine.columns(root)
         refusal, unfamiliar = domain.review(self.data, engine.output, root, self.catalogue)
-        reason = np.where(output[REASON] == "", refusal, output[REASON])
-        tables = (engine.table(step) for step in root.walk() if step.kind != "features")
-        own = [text_column(table, WARNING).to_numpy() for table in tables if WARNING in table]
-        output = output.mask(pd.Series(reason != ""), axis=0).copy()  # pandas warns of fragments
-        return output.assign(reason=reason, warning=_joined([*own, unfamiliar]))
+        reason = first_reason(output[REASON], refusal)
+        tables = (engine.columns(step) for step in root.walk() if step.kind != "features")
+        own = [or_empty(table[WARNING]) for table in tables if WARNING in table]
+        output = with_periods_in_order(output.blanked(reason != ""), root.targets, wind)
+        return output.updated({REASON: reason, WARNING: joined_warnings([*own, unfamiliar])})
 
     def _without_blind_members(self, root: Step, domain: Domain) -> "Engine":
         """One in which a fuse's member drops out where it lacks a feature that it always had."""
@@ -93,14 +105,14 @@ class Engine:
         engine = self
         optional = (step.inputs[0] for step in root.walk() if step.kind == LATEST)
         for member in dict.fromkeys(optional):  # once, however many targets it gives
-            table = engine.table(member)
+            table = engine.columns(member)
             lacking = domain.lacking(self.data, engine.output, member, self.catalogue)
-            is_blind = pd.Series(lacking != "") & (table[REASON] == "")
+            is_blind = (lacking != "") & (table[REASON] == "")
             if is_blind.any():
                 if engine is self:
                     engine = Excerpt(self, np.arange(len(self.data)), is_above_a_fuse)
-                reason = table[REASON].mask(is_blind, lacking)
-                engine.outputs[member.key] = table.mask(is_blind, axis=0).assign(reason=reason)
+                reason = first_reason(table[REASON], lacking)
+                engine.outputs[member.key] = table.blanked(is_blind).updated({REASON: reason})
         return engine
 
     def inputs(self, step: Step) -> tuple[Features, Array]:
@@ -113,44 +125,45 @@ class Engine:
                 pictures = output
                 continue
             prefix = "" if source.kind == "features" else f"{name}."
-            for column, values in output.drop(columns=REASON).items():
-                if not columns.setdefault(prefix + column, values).equals(values):
+            for column, values in output.without(REASON).columns.items():
+                if not same_values(columns.setdefault(prefix + column, values), values):
                     raise ZooError(f"{step.name}: two of its features are both called '{column}'")
-        table, target = pd.DataFrame(columns, pd.RangeIndex(len(self.data))), step.targets[0]
+        table, target = Table(columns, len(self.data)), step.targets[0]
         standard = step.standard or self.data.wind
         if target.averaging_minutes:
             standard = WindStandard("", target.averaging_minutes)
         x = Features(table, pictures, standard, self.device, target)
-        earlier = table[[]]
-        if step.kind == "smoother":
-            (member,) = step.members.values()
-            earlier = self.table(member).drop(columns=REASON)
-            earlier = earlier if target == WIND else as_wind(earlier, target)
         if self.reads_sequences(step):
+            earlier = self._earlier(step)
             x = Sequences(**vars(x), earlier=earlier, storm=self.data.storm, hours=self.data.hours)
         return x, self._reasons(step)
 
     def reads_sequences(self, step: Step) -> bool:
-        if step.kind not in ("estimator", "classifier"):
-            return step.kind == "smoother"
-        component = step.build(self.catalogue)
-        return isinstance(component, ReadsSequences) and component.reads_sequences
+        return step.reads_sequences(self.catalogue)
 
-    def _member_columns(self, step: Step) -> dict[str, pd.Series]:
+    def _earlier(self, step: Step) -> Table:
+        """What a smoother smooths, under the wind's names."""
+        if step.kind != "smoother":
+            return Table({}, len(self.data))
+        (member,), target = step.members.values(), step.targets[0]
+        earlier = self.columns(member).without(REASON)
+        return earlier if target == WIND else earlier.only(target.wind_names(earlier))
+
+    def _member_columns(self, step: Step) -> dict[str, Array]:
         if step.kind != "estimator":
             return {}
-        return fusing.member_columns(step, {r: self.table(m) for r, m in step.members.items()})
+        return fusing.member_columns(step, {r: self.columns(m) for r, m in step.members.items()})
 
     def _reasons(self, step: Step) -> Array:
-        reasons, target = np.full(len(self.data), "", object), step.targets[0]
+        reasons, target = texts(len(self.data)), step.targets[0]
         if not step.has_component:
             return reasons
-        if optional := [self.table(each) for each in step.inputs if each.kind == LATEST]:
+        if optional := [self.columns(each) for each in step.inputs if each.kind == LATEST]:
             reasons = fusing.reason_if_all_lack(optional)
         for source in (each for each in step.inputs if each.kind != LATEST):
-            reasons = np.where(reasons == "", self.table(source)[REASON].to_numpy(object), reasons)
+            reasons = first_reason(reasons, self.columns(source)[REASON])
         for member in (each for each in step.members.values() if each.kind != LATEST):
-            is_missing = self.table(member)[target.estimate].isna().to_numpy()
+            is_missing = np.isnan(self.columns(member).numbers(target.estimate))
             reasons[is_missing & (reasons == "")] = none_given(target)
         return reasons
 
@@ -169,9 +182,12 @@ class Engine:
             raise ZooError(f"compute() must return a DataFrame or Images of {len(x)} rows")
         if isinstance(output, Images):
             return output
-        return with_reasons(output.reset_index(drop=True).rename(columns=str), reasons)
+        output = output.rename(columns=str)
+        if (again := output.columns.duplicated()).any():
+            raise ZooError(f"compute() gives two columns called '{output.columns[again][0]}'")
+        return with_reasons(Table.of(output), reasons)
 
-    def _predict(self, step: Step, x: Features, reasons: Array) -> pd.DataFrame:
+    def _predict(self, step: Step, x: Features, reasons: Array) -> Table:
         fold = np.full(len(x), WHOLE)
         if self.origin is not None and step.rows and step.rows.fold is not None:
             fold = step.rows.fold[self.origin]
@@ -180,74 +196,77 @@ class Engine:
             serves = (fold == WHOLE) & (each in step.serving_fits)
             rows = np.flatnonzero((reasons == "") & ((fold == each) | serves))
             if len(rows):
-                result = self._one_fit(step, each, x if len(rows) == len(x) else x.take(rows))
-                parts.append(as_columns(result, len(rows), len(step.at_kt)).set_index(rows))
-        table = with_reasons(mean_of_fits(parts, len(step.at_kt)).reindex(range(len(x))), reasons)
-        return _plausible(table, step)
+                own = x if len(rows) == len(x) else x.take(rows)
+                parts.append((rows, self._one_fit(step, each, own)))
+        table = with_reasons(mean_of_fits(parts, len(x), len(step.at_kt)), reasons)
+        return plausible(table, step.targets, bool(step.at_kt))
 
-    def _one_fit(self, step: Step, fold: int, x: Features) -> Any:
+    def _one_fit(self, step: Step, fold: int, x: Features) -> Table:
         try:
             result = step.fitted(self.catalogue, fold).predict(x)
         except Exception as error:
             if fold in step.fits and (advice := advice_about(step.fits[fold])):
                 raise ZooError(f"it fails here ({error}): {advice}") from error
             raise
-        if x.target.is_wind:
-            return result
-        for target in (x.target, x.target.base):  # `x.standard` has told it which is wanted
-            if isinstance(result, pd.DataFrame) and target.estimate in result:
-                return as_wind(result, target)
-        if not step.fits and not step.members:  # then nothing has told it which target is wanted
-            raise ZooError(f"'{step.use}' learns nothing, and gives no {x.target.name}")
-        return result
+        if not x.target.is_wind:
+            result = Table.of(result) if isinstance(result, pd.DataFrame) else result
+            # `x.standard` has told it which standard's is wanted.
+            names = result if isinstance(result, Table) else ()
+            if given := [each for each in (x.target, x.target.base) if each.estimate in names]:
+                result = result.only(given[0].wind_names(result))
+            elif not step.fits and not step.members:  # nothing has told it which target is wanted
+                raise ZooError(f"'{step.use}' learns nothing, and gives no {x.target.name}")
+        return as_columns(result, len(x), len(step.at_kt))
 
-    def _gather(self, step: Step) -> pd.DataFrame:
+    def _gather(self, step: Step) -> Table:
         """The wind decides which rows have a reason."""
-        table, *others = (self.table(member) for member in step.members.values())
+        table, *others = (self.columns(member) for member in step.members.values())
         has_reason = table[REASON] != ""
         for other in others:
-            own = other.drop(columns=REASON).mask(has_reason, axis=0)
-            table = pd.concat([table.drop(columns=own.columns, errors="ignore"), own], axis=1)
+            own = other.without(REASON).blanked(has_reason)
+            table = table.without(*own).updated(own.columns)
         return table
 
-    def _latest(self, step: Step) -> pd.DataFrame:
+    def _latest(self, step: Step) -> Table:
         (member,) = step.members.values()
-        return fusing.latest(step, self.table(member), Timeline(self.data.storm, self.data.hours))
+        return fusing.latest(step, self.columns(member), self.timeline)
 
-    def _saved(self, step: Step) -> pd.DataFrame:
+    def _saved(self, step: Step) -> Table:
         """A fitted model within a larger one answers as it would alone."""
-        (root,) = step.members.values()
-        table = self.reviewed(root, Domain(**step.params["domain"]))
+        (root,), domain = step.members.values(), Domain(**step.params["domain"])
         own = [WindStandard(**each) for each in step.params["winds"]]
+        whole, too_small = domain.with_gaps_filled(self.data)
+        engine = self if whole is self.data else Engine(whole, self.catalogue, self.device)
+        table = engine.reviewed(root, domain, own[0])
+        table = table.updated({WARNING: joined_warnings([too_small, table[WARNING]])})
         return in_standard(
             table, root.targets, own, step.standard or own[0], step.params["conversion"]
         )
 
-    def _route(self, step: Step) -> pd.DataFrame:
+    def _route(self, step: Step) -> Table:
         experts = {role: each for role, each in step.members.items() if role != BY}
-        reasons = np.full(len(self.data), "", object)
+        reasons = texts(len(self.data))
         if step.params["column"]:
             values = self.switch(step)
             values = values.where(values.isin(list(experts)), FALLBACK)
             weights = np.stack([values == role for role in experts], axis=1).astype(float)
         else:
-            by = self.table(step.members[BY])
-            reasons = by[REASON].to_numpy(object)
+            by = self.columns(step.members[BY])
+            reasons = by[REASON]
             if step.members[BY].kind == "classifier":
-                weights = by.drop(columns=REASON).fillna(0).to_numpy()
+                weights = np.nan_to_num(by.matrix(by.without(REASON)))
                 choice = weights.argmax(axis=1)  # a tie goes to the weaker class
             else:
                 choice = np.digitize(by[ESTIMATE], step.params["at_kt"])
             weights = weights if step.params["soft"] else np.eye(len(experts))[choice]
-        tables = [self.table(expert) for expert in experts.values()]
-        shared = [c for c in tables[0].select_dtypes("number") if all(c in t for t in tables)]
+        tables = [self.columns(expert) for expert in experts.values()]
+        shared = [name for name in tables[0].names_of("iuf") if all(name in t for t in tables)]
         mixed = np.zeros((len(self.data), len(shared)))
         for weight, table in zip(weights.T, tables, strict=True):
-            mixed += np.where(weight[:, None] > 0, weight[:, None] * table[shared].to_numpy(), 0)
-            is_first_reason = (reasons == "") & (weight > 0)
-            reasons = np.where(is_first_reason, table[REASON].to_numpy(object), reasons)
+            mixed += np.where(weight[:, None] > 0, weight[:, None] * table.matrix(shared), 0)
+            reasons = np.where(weight > 0, first_reason(reasons, table[REASON]), reasons)
         mixed[reasons != ""] = np.nan
-        return with_reasons(pd.DataFrame(mixed, columns=shared), reasons)
+        return Table({**dict(zip(shared, mixed.T, strict=True)), REASON: reasons}, len(mixed))
 
 
 class Excerpt(Engine):
@@ -266,34 +285,4 @@ class Excerpt(Engine):
     def compute(self, step: Step) -> Output:
         if self.afresh(step):
             return super().compute(step)
-        output = self.whole.output(step)
-        if isinstance(output, Images):
-            return output.take(self.rows)
-        return output.iloc[self.rows].reset_index(drop=True)
-
-
-def _plausible(table: pd.DataFrame, step: Step) -> pd.DataFrame:
-    """A component's table under its targets' own names, and with no impossible value."""
-    first, *further = step.targets
-    main = table.columns[0] if step.at_kt else ESTIMATE
-    if not first.is_wind:
-        table[main] = within_range(table[main], first)
-    found, has_reason = table[main].to_numpy(float), table[REASON].to_numpy(object) != ""
-    is_unexplained = ~has_reason & ~((found >= first.low) & (found <= first.high))
-    if is_unexplained.any():
-        table.loc[is_unexplained, REASON] = f"no plausible value was found for the {first.words}"
-    for target in further:
-        values = table.get(target.estimate, pd.Series(np.nan, table.index))
-        table[target.estimate] = within_range(values, target)
-    if (is_withheld := has_reason | is_unexplained).any():
-        estimates = [main, *INTERVAL, *(target.estimate for target in further)]
-        table.loc[is_withheld, [name for name in estimates if name in table]] = np.nan
-    return table if first == WIND else as_target(table, first).assign(reason=table[REASON])
-
-
-def _joined(columns: list[Array]) -> Array:
-    """Each row's warnings in one text, none of them twice."""
-    if len(columns) == 1:
-        return columns[0]
-    rows = ("; ".join(row).split("; ") for row in zip(*columns, strict=True))
-    return np.array(["; ".join(filter(None, dict.fromkeys(row))) for row in rows], object)
+        return self.whole.output(step).take(self.rows)

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from zoo.base.memory import Memory
+from zoo.base.table import Table, texts
 from zoo.compose.domain import Domain
 from zoo.compose.engine import Engine
 from zoo.compose.learned import Storm
-from zoo.compose.outputs import REASON, WARNING, unmirrored
+from zoo.compose.outputs import REASON, WARNING, first_reason, unmirrored
 from zoo.compose.remembering import RememberingEngine
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import ALWAYS_LABELS, Dataset
@@ -79,16 +79,17 @@ class Model:
         usable = replace(data.take(data.usable_rows()), wind=self.wind, labels=labels)
         return RememberingEngine(usable, catalogue, device, memory or Memory())
 
-    def estimates(self, engine: Engine, data: Dataset) -> pd.DataFrame:
+    def estimates(self, engine: Engine, data: Dataset) -> Table:
         """A row for each of `data`'s, from an engine over its usable ones."""
         rows = data.usable_rows()
         if len(rows):
-            output = engine.reviewed(self.root, self.domain)
+            output = engine.reviewed(self.root, self.domain, self.wind)
             output = unmirrored(output, self.root.targets, engine.data.southern)
         else:
-            names = [*(target.estimate for target in self.root.targets), REASON, WARNING]
-            output = pd.DataFrame({name: [] for name in names})
-        table = output.set_index(rows).reindex(range(len(data)))
-        table[REASON] = np.where(data.table[REASON] == "", table[REASON], data.table[REASON])
-        table[WARNING] = table[WARNING].where(table[REASON] == "", "")
-        return table
+            output = Table({target.estimate: np.empty(0) for target in self.root.targets}, 0)
+            output = output.updated({REASON: texts(0), WARNING: texts(0)})
+        table = output.spread(rows, len(data))
+        reasons = first_reason(data.table[REASON].to_numpy(object), table[REASON])
+        return table.updated(
+            {REASON: reasons, WARNING: np.where(reasons == "", table[WARNING], "")}
+        )

@@ -103,7 +103,7 @@ class Planner(Builder):
             content: object = None
             if step.kind == "features" and not step.learns:
                 output = self.engine.output(step)
-                table = output.identities() if isinstance(output, Images) else output
+                table = output.identities() if isinstance(output, Images) else output.frame()
                 content = [list(table.columns), digest(content_of(table.iloc[rows]))]
             elif step.kind == "features":  # it cannot be computed yet, so assume the worst
                 source = step.build(self.catalogue)

@@ -6,7 +6,8 @@ The input is made up, so that a model carries none of the pictures or records th
 import io
 import json
 import logging
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,8 @@ import pandas as pd
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError, listed
 from zoo.base.identity import library_versions
+from zoo.base.table import Table
+from zoo.compose.engine import Engine
 from zoo.compose.model import Model
 from zoo.compose.outputs import REASON
 from zoo.compose.state import advice_about
@@ -34,6 +37,7 @@ QUANTILES = (0, 0.2, 0.4, 0.6, 0.8, 1)  # of the training data's numeric columns
 PLACE = ["storm_id", "time", "lat", "lon", "basin", "season"]
 # Processors and libraries round differently. Beyond these, something else has changed.
 TOLERANCES = {"estimator": 0.1, "smoother": 0.1, "classifier": 0.005}
+ENDS = re.compile("(^|_)(low|high)_")  # of an interval
 
 Outputs = dict[str, dict[str, list[float]]]  # by step and column
 
@@ -52,26 +56,22 @@ class Reference:
         for columns in (PLACE, PLACE + numbers, list(table)):
             data = Dataset(table[columns].assign(reason=""), frames)
             try:
-                outputs, has_estimate = _outputs(model, data, catalogue)
+                engine = model.engine(data, catalogue, "cpu")
+                outputs = _outputs(engine, model.root.walk())
             except Exception as error:
                 cause = error
                 continue
-            if has_estimate:
+            if (engine.columns(model.root)[REASON] == "").any():
                 return cls(data, outputs)
         log.warning("%s is saved without reference rows: %s", model.name, cause)
         return None
 
     def check(self, model: Model, catalogue: Catalogue, versions: Mapping[str, str]) -> None:
-        outputs, steps = _outputs(model, self.data, catalogue)[0], list(model.root.walk())
-        changes = {
-            step: change
-            for step in steps
-            if (change := _change(self.outputs[step.key], outputs[step.key], step))
-        }
+        engine, steps = model.engine(self.data, catalogue, "cpu"), list(model.root.walk())
         # A feature that differs matters only if an estimate does too.
-        if not any(step.kind in TOLERANCES for step in changes):
+        if not self._changes(engine, [step for step in steps if step.kind in TOLERANCES]):
             return
-        step, change = next(iter(changes.items()))
+        step, change = self._changes(engine, steps)[0]
         now = library_versions()
         newer = [
             f"{name} {old} to {now[name]}"
@@ -87,6 +87,11 @@ class Reference:
         if newer:
             said.append(f"libraries have changed too: {listed(newer)}")
         raise ZooError("; ".join([*said, advice or "restore that code, or fit the model again"]))
+
+    def _changes(self, engine: Engine, steps: list[Step]) -> list[tuple[Step, str]]:
+        now = _outputs(engine, steps)
+        changes = ((step, _change(self.outputs[step.key], now[step.key], step)) for step in steps)
+        return [(step, change) for step, change in changes if change]
 
     def to_bytes(self) -> bytes:
         table, frames, buffer = self.data.table, self.data.frames, io.BytesIO()
@@ -141,20 +146,18 @@ def _frames(kelvin: Array, channels: tuple[str, ...], grid: Grid) -> Frames:
     return Frames.in_memory(np.stack([packed] * len(channels), axis=1), channels, grid)
 
 
-def _outputs(model: Model, data: Dataset, catalogue: Catalogue) -> tuple[Outputs, bool]:
-    engine, outputs = model.engine(data, catalogue, "cpu"), {}
-    for step in model.root.walk():
+def _outputs(engine: Engine, steps: Iterable[Step]) -> Outputs:
+    outputs = {}
+    for step in steps:
         output = engine.output(step)
         if isinstance(output, Images):
-            kelvin = np.nan_to_num(output.kelvin())
-            output = pd.DataFrame({"the view's mean": kelvin.mean(axis=(1, 2, 3))})
-        numbers = output.select_dtypes("number") if step.has_component else pd.DataFrame()
+            means = np.nan_to_num(output.kelvin()).mean(axis=(1, 2, 3))
+            output = Table({"the view's mean": means}, len(means))
+        names = output.names_of("iuf") if step.has_component else []
         if step.kind in ("estimator", "smoother"):
-            numbers = numbers[[each.estimate for each in step.targets]].join(
-                numbers.filter(regex="(^|_)(low|high)_")
-            )
-        outputs[step.key] = numbers.astype(float).round(4).to_dict("list")
-    return outputs, bool((engine.table(model.root)[REASON] == "").any())
+            names = [*(each.estimate for each in step.targets), *filter(ENDS.search, names)]
+        outputs[step.key] = {name: output.numbers(name).round(4).tolist() for name in names}
+    return outputs
 
 
 def _change(before: Mapping[str, list[float]], after: Mapping[str, list[float]], step: Step) -> str:

@@ -9,7 +9,7 @@ from zoo.base.columns import Array
 from zoo.base.errors import ZooError
 from zoo.compose.state import load_state
 from zoo.dataset.dataset import Dataset
-from zoo.interfaces import ReadsRevised
+from zoo.interfaces import ReadsRevised, ReadsSequences
 from zoo.registry.catalogue import STAGE_KINDS, Catalogue
 from zoo.storms.targets import WIND, Quantity
 from zoo.storms.wind import WindStandard
@@ -99,6 +99,12 @@ class Step:
         if key not in self._loaded:
             self._loaded[key] = self.build(catalogue, self.fits.get(fold))
         return self._loaded[key]
+
+    def reads_sequences(self, catalogue: Catalogue) -> bool:
+        if self.kind not in ("estimator", "classifier"):
+            return self.kind == "smoother"
+        component = self.build(catalogue)
+        return isinstance(component, ReadsSequences) and component.reads_sequences
 
     def looks_ahead_on(self, data: Dataset, catalogue: Catalogue) -> bool:
         """By its nature, or because some source reads values of these data that were revised."""

@@ -146,8 +146,9 @@ class Dataset:
     def southern(self) -> Array:
         """For each row, whether it is south of the equator. Without a position, the basin tells."""
         lat = self.column("lat")
-        by_basin = self.table.reindex(columns=["basin"])["basin"].isin(SOUTHERN_BASINS)
-        return np.where(np.isnan(lat), by_basin, lat < 0)
+        if "basin" not in self.table or not np.isnan(lat).any():
+            return lat < 0
+        return np.where(np.isnan(lat), self.table["basin"].isin(SOUTHERN_BASINS), lat < 0)
 
     def column(self, name: str) -> Array:
         """Reads a numeric column.
@@ -168,7 +169,9 @@ class Dataset:
         """
         if name not in self.table:
             return np.full(len(self), np.nan)
-        numbers = pd.to_numeric(self.table[name], errors="coerce")
+        if (values := self.table[name]).dtype in (np.float64, np.int64):
+            return np.array(values, dtype=float)
+        numbers = pd.to_numeric(values, errors="coerce")
         if (is_text := numbers.isna() & self.table[name].notna()).any():
             storm, time, value = self.table.loc[is_text.idxmax(), ["storm_id", "time", name]]
             raise ZooError(f"'{name}' must hold numbers, but is '{value}' for {storm} at {time}")

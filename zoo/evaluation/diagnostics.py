@@ -59,10 +59,8 @@ def permutation_importance(composer: Composer, root: Step) -> dict[str, float]:
     def rmse(shuffled: str | None) -> float:
         engine = Excerpt(composer, rows, lambda step: step.key in above)
         for source in learners[0].features.values():
-            if shuffled in (table := engine.table(source)):
-                engine.outputs[source.key] = table.assign(
-                    **{str(shuffled): table[shuffled].to_numpy()[order]}
-                )
+            if shuffled and shuffled in (table := engine.columns(source)):
+                engine.outputs[source.key] = table.updated({shuffled: table[shuffled][order]})
         return float(
             pd.Series(engine.table(root)[ESTIMATE] - data.winds[rows]).pow(2).mean() ** 0.5
         )

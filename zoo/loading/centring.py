@@ -9,12 +9,14 @@ import pandas as pd
 from zoo.base.columns import Array, text_column
 from zoo.base.memory import Memory
 from zoo.base.progress import progress
+from zoo.base.table import Table
 from zoo.dataset.dataset import Dataset
 from zoo.interfaces import CentreFinder
 from zoo.registry.catalogue import Catalogue, Component
 from zoo.storms.geography import displace, wrap
 
 REFINED = "refined"
+MOVE = ("east_km", "north_km")
 DIRECTIONS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 FARTHEST_MOVE_KM = 250  # beyond which a frame would lack much of one side of the storm
 SAMPLED_FRAMES, LEAST_PASSING = 48, 0.8
@@ -32,10 +34,12 @@ def refined(
         return data
     guessed, moves = data.take(np.flatnonzero(is_guess)), np.zeros((len(data), 2))
 
-    def find(rows: Array) -> pd.DataFrame:
+    def find(rows: Array) -> Table:
         return _found(finders[-1].build(), guessed.take(rows))
 
-    moves[is_guess] = (memory or Memory()).recall("centres", _identities(guessed), find)
+    moves[is_guess] = (
+        (memory or Memory()).recall("centres", _identities(guessed), find).matrix(MOVE)
+    )
     return moved(data, moves)
 
 
@@ -68,13 +72,13 @@ def passes_inspection(data: Dataset, catalogue: Catalogue) -> bool:
     return bool((inspected(sample, catalogue)[0].table["reason"] == "").mean() >= LEAST_PASSING)
 
 
-def _found(finder: CentreFinder, data: Dataset) -> pd.DataFrame:
+def _found(finder: CentreFinder, data: Dataset) -> Table:
     frames, moves = data.pictures(), []
     with progress(len(data), "centring", "frame") as bar:
         for frame, lat in zip(frames.batches(1), data.column("lat"), strict=True):
             moves.append(finder.find(frame.kelvin()[0], frames.grid, lat))
             bar.update()
-    return pd.DataFrame(moves, dtype=float)
+    return Table(dict(zip(MOVE, np.array(moves, float).T, strict=True)), len(moves))
 
 
 def _verdicts(
@@ -84,20 +88,20 @@ def _verdicts(
     moves, reasons = np.zeros((len(data), 2)), np.full(len(data), "", object)
     shown = data.take(rows)
 
-    def find(new: Array) -> pd.DataFrame:
-        return inspector.build().inspect(shown.pictures().take(new), shown.southern[new])
+    def find(new: Array) -> Table:
+        return Table.of(inspector.build().inspect(shown.pictures().take(new), shown.southern[new]))
 
     if len(rows):
         found = memory.recall(f"inspector {inspector.name}", _identities(shown), find)
-        moves[rows], reasons[rows] = found[["east_km", "north_km"]], found["reason"]
+        moves[rows], reasons[rows] = found.matrix(MOVE), found["reason"]
     return moves, reasons
 
 
-def _identities(data: Dataset) -> pd.DataFrame:
+def _identities(data: Dataset) -> Table:
     frames = data.pictures()
     down, right = frames.moves.T
-    marks = {"down": down, "right": right, "southern": data.southern}
-    return data.table[["storm_id", "time", "lat"]].assign(pixels=frames.digests, **marks)
+    marks = {"pixels": frames.digests, "down": down, "right": right}
+    return Table(marks | {"lat": data.column("lat"), "southern": data.southern}, len(data))
 
 
 def moved(data: Dataset, moves: Array) -> Dataset:

@@ -10,9 +10,8 @@ from zoo.base.errors import ZooError
 from zoo.base.memory import Memory
 from zoo.compose.engine import Engine
 from zoo.compose.model import Model
-from zoo.compose.outputs import REASON, WARNING
+from zoo.compose.outputs import REASON, WARNING, joined_warnings
 from zoo.dataset.dataset import Dataset
-from zoo.imagery.filling import filled, gap_shares
 from zoo.loading.centring import inspected, refined
 from zoo.registry.catalogue import Catalogue
 from zoo.results.estimates import estimates_table, with_learned_marked
@@ -23,8 +22,6 @@ from zoo.storms.targets import ESTIMATE
 from zoo.storms.tracks import TYPED
 from zoo.storms.wind import SAME_INTENSITY_NUMBER, WindStandard, for_comparison
 
-SLIVER, SMALL_GAP, LARGE_GAP = 0.01, 0.1, 0.2  # shares of a storm's surroundings
-TOO_SMALL = "the picture lacks the outer cloud, so size is a guess and a strong wind may read low"
 GALE_KT = 34
 FAR_INLAND = "this position is far inland, which may lower the estimate: check its signs"
 
@@ -61,13 +58,13 @@ class Applier:
             data = _with_earlier_wind(data, model.wind)
         wanted = _wanted_standard(model, self.averaging_minutes, self.convert)
         data, moves = self.checked(data)
-        whole, gaps = _with_gaps_filled(data, model.domain.usual_gap)
+        whole, gaps = model.domain.with_gaps_filled(data)
         engine = model.engine(whole, self.catalogue, self.device, self.memory)
         table = estimates_table(model, engine, data, wanted, self.convert)
         table = with_learned_marked(table, model, data)
-        for warnings in (gaps, _doubts_of_place(table, data), moves):
-            warnings = np.where(table[REASON] == "", warnings, "")
-            table[WARNING] = (warnings + "; " + table[WARNING]).str.strip("; ")
+        own = joined_warnings([moves, _doubts_of_place(table, data), gaps])
+        own = np.where(table[REASON] == "", own, "")
+        table[WARNING] = joined_warnings([own, table[WARNING].to_numpy(object)])
         return Applied(table, data, engine, wanted)
 
     def checked(self, data: Dataset) -> tuple[Dataset, Array]:
@@ -87,17 +84,6 @@ def _doubts_of_place(table: pd.DataFrame, data: Dataset) -> Array:
         land = land_share(data.column("lat")[rows], data.column("lon")[rows], 250)
         warnings[rows[land > 0.9]] = FAR_INLAND
     return warnings
-
-
-def _with_gaps_filled(data: Dataset, usual_gap: float | None) -> tuple[Dataset, Array]:
-    """Unless the model learned from pictures with gaps. Also returns a warning for a large one."""
-    warnings, rows = np.full(len(data), "", object), data.usable_rows()
-    if data.frames is None or usual_gap is None or usual_gap > SMALL_GAP:
-        return data, warnings
-    gaps = gap_shares(data.frames.take(rows))
-    warnings[rows[gaps > LARGE_GAP]] = TOO_SMALL
-    lacking = rows[gaps > max(usual_gap, SLIVER)]
-    return replace(data, frames=filled(data.frames, lacking)) if len(lacking) else data, warnings
 
 
 def _wanted_standard(model: Model, minutes: int | None, conversion: str | None) -> WindStandard:

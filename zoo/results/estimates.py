@@ -7,6 +7,7 @@ import pandas as pd
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
+from zoo.base.table import Table
 from zoo.compose.engine import Engine
 from zoo.compose.learned import among
 from zoo.compose.model import Model
@@ -15,7 +16,6 @@ from zoo.dataset.dataset import CORPUS, Dataset
 from zoo.registry.declarations import Column
 from zoo.results.agreement import reconciled
 from zoo.results.changes import CHANGES, change_over
-from zoo.results.periods import with_periods_in_order
 from zoo.storms.source import LEARNED_FROM, LOOKS_AHEAD_MARK
 from zoo.storms.targets import ESTIMATE, INTERVAL, TRUTH, Quantity, with_parts
 from zoo.storms.wind import WindStandard, for_comparison
@@ -47,41 +47,42 @@ def estimates_table(
 ) -> pd.DataFrame:
     """The output columns, led by the wind of the `wanted` standard."""
     wanted = wanted or model.wind
-    output = with_periods_in_order(model.estimates(engine, data), model.root.targets, model.wind)
     own = model.winds if model.leading_for(wanted) != model.wind else [model.wind]
-    output = in_standard(output, model.root.targets, own, wanted, conversion)
+    output = in_standard(model.estimates(engine, data), model.root.targets, own, wanted, conversion)
     groups = [name for name, each in engine.catalogue.declared(Column).items() if each.groups]
     known = [name for name in (*FROM_DATA, *groups) if name in data.table and name not in output]
-    table = pd.concat([data.table[known], output], axis=1).copy()  # pandas warns of fragments
+    table = Table.of(data.table[known]).updated(output.columns)
     if data.corpora:
-        table["corpus"] = data.table[CORPUS]
+        table = table.updated({"corpus": data.table[CORPUS].to_numpy()})
     labelled = data.led_by(wanted.averaging_minutes)
-    table = table.assign(**_truths(labelled, model, output, wanted, conversion))
+    table = table.updated(_truths(labelled, model, output, wanted, conversion))
     # The wind is rounded first, so that the rest agrees with the very number that is shown.
-    table = _rounded(reconciled(_rounded(table), model.targets_in(wanted)))
-    wind = table[ESTIMATE].to_numpy(float)
+    columns = _rounded(reconciled(_rounded(table), model.targets_in(wanted))).columns
     for name, hours in CHANGES.items():
-        table[name] = change_over(hours, wind, data.storm, data.hours).round(2)
-    table["category"] = wanted.categorise(wind)
+        columns[name] = change_over(hours, columns[ESTIMATE], data.storm, data.hours).round(2)
+    columns["category"] = wanted.categorise(columns[ESTIMATE])
     if model.simulated:
-        table[WARNING] = _led_by("simulated training data", table[WARNING])
+        columns[WARNING] = _led_by("simulated training data", columns[WARNING])
     if model.root.looks_ahead_on(engine.data, engine.catalogue):
-        table[WARNING] = _led_by(LOOKS_AHEAD_MARK, table[WARNING])
-    table = table.assign(agency=wanted.agency, averaging_minutes=wanted.averaging_minutes)
+        columns[WARNING] = _led_by(LOOKS_AHEAD_MARK, columns[WARNING])
+    columns |= {"agency": wanted.agency, "averaging_minutes": wanted.averaging_minutes}
     if wanted.conversion:
-        table["conversion"] = wanted.conversion
-    unknown = table.filter(["name", "lat", "lon"]).isna().all()
-    table = table.drop(columns=unknown.index[unknown])
-    first, last = [name for name in LEADING if name in table], [REASON, WARNING]
-    table = table[first + [name for name in table if name not in first + last] + last]
-    table.attrs["model"] = model.name
-    table.attrs["units"] = [each.unit for each in model.root.targets]
-    return table
+        columns["conversion"] = wanted.conversion
+    for name in ("name", "lat", "lon"):
+        if name in columns and pd.isna(columns[name]).all():
+            del columns[name]
+    first, last = [name for name in LEADING if name in columns], [REASON, WARNING]
+    order = first + [name for name in columns if name not in first + last] + last
+    frame = pd.DataFrame({name: columns[name] for name in order})
+    frame.attrs = {"model": model.name, "units": [each.unit for each in model.root.targets]}
+    return frame
 
 
-def _rounded(table: pd.DataFrame) -> pd.DataFrame:
+def _rounded(table: Table) -> Table:
     units = ("_kt", "_hpa", "_nmi")
-    return table.round({n: 2 if n.endswith(units) else 4 for n in table.select_dtypes("float")})
+    return table.updated(
+        {name: table[name].round(2 if name.endswith(units) else 4) for name in table.names_of("f")}
+    )
 
 
 def with_learned_marked(table: pd.DataFrame, model: Model, data: Dataset) -> pd.DataFrame:
@@ -97,7 +98,7 @@ def with_learned_marked(table: pd.DataFrame, model: Model, data: Dataset) -> pd.
 
 
 def _truths(
-    data: Dataset, model: Model, output: pd.DataFrame, wanted: WindStandard, conversion: str | None
+    data: Dataset, model: Model, output: Table, wanted: WindStandard, conversion: str | None
 ) -> dict[str, Array]:
     """The labels of whatever was estimated, and the data's reference techniques."""
     columns = {}
@@ -127,5 +128,5 @@ def _labels(data: Dataset, target: Quantity, leading: WindStandard) -> Array:
     return data.column(target.base.label)
 
 
-def _led_by(mark: str, warnings: pd.Series) -> pd.Series:
-    return (mark + "; " + warnings).str.removesuffix("; ")
+def _led_by(mark: str, warnings: Array) -> Array:
+    return np.where(warnings == "", mark, mark + "; " + warnings)

@@ -50,7 +50,7 @@ def test_route_by_hand(tmp_path, option, expected):
         f"strategies: {{r: {{route: {{by: quarter, at_kt: [64]{option}}}, experts: climatology}}}}"
     )
     composer, step = compose("r", data, text)
-    np.testing.assert_allclose(composer.output(step)["estimate_kt"], expected)
+    np.testing.assert_allclose(composer.table(step)["estimate_kt"], expected)
 
 
 def test_a_column_value_with_few_rows_falls_back_and_says_so(tmp_path, caplog):
@@ -153,7 +153,7 @@ NESTED = st.recursive(
 @given(definition=NESTED)
 def test_any_nesting_is_held_out_and_saves_whole(table_data, tmp_path_factory, definition):
     composer, step = compose("s", table_data, MODELS + f"strategies: {{s: {definition}}}")
-    estimates, test = composer.output(step)["estimate_kt"], composer.labelled.in_split("test")
+    estimates, test = composer.table(step)["estimate_kt"], composer.labelled.in_split("test")
     assert step.rows.held_out[~composer.labelled.in_split("train")].all()
     assert not any(each.rows.pool[test].any() for each in step.walk() if each.folds)
     folder = tmp_path_factory.mktemp("model")

@@ -131,7 +131,7 @@ def test_rule_2_declaring_one_copy_excuses_its_history_and_no_namesake(tmp_path)
     models: {m: {use: sklearn, features: past}}
     """
     composer, step = compose("m", data, text % "vmax")
-    assert composer.output(step)["estimate_kt"].notna().all()
+    assert composer.table(step)["estimate_kt"].notna().all()
     with pytest.raises(zoo.ZooError, match="'vmax_final' is a copy"):
         zoo.run("m", data, registry=registry(text % "vmax_final"))
 
@@ -149,7 +149,7 @@ def test_rule_2_a_declared_copy_or_a_good_estimate_is_no_leak(tmp_path, noise, d
     table = storms_table()
     table["vmax"] = table["wind_kt"] + np.random.default_rng(0).normal(0, noise, len(table))
     composer, step = compose("m", write_table_data(tmp_path, table, declared), FROM_VMAX)
-    errors = composer.output(step)["estimate_kt"] - table["wind_kt"]
+    errors = composer.table(step)["estimate_kt"] - table["wind_kt"]
     assert errors.std() == pytest.approx(noise, abs=0.3)
 
 
@@ -177,7 +177,7 @@ def test_rule_3_a_stage_that_learns_from_validation_storms_is_held_out_there(tmp
     zoo.register.estimator("memoriser", Memoriser)
     text = MODELS + "  m: {use: memoriser, features: [ridge, {use: columns, names: [signal]}]}"
     composer, step = compose("m", unique_signals(tmp_path)[0], text)
-    assert (composer.output(step)["estimate_kt"] == 50).all()
+    assert (composer.table(step)["estimate_kt"] == 50).all()
 
 
 def test_rule_3_test_labels_change_no_estimate(tmp_path, monkeypatch):
@@ -191,7 +191,7 @@ def test_rule_3_test_labels_change_no_estimate(tmp_path, monkeypatch):
         monkeypatch.setenv("ZOO_CACHE", str(tmp_path / f"cache-{name}"))  # so that both are fitted
         composer, step = compose("s", write_table_data(tmp_path / name, labelled), text)
         keys.append(step.key)
-        outputs.append(composer.output(step))
+        outputs.append(composer.table(step))
         assert composer.new_fits
     assert keys[0] == keys[1]
     pd.testing.assert_frame_equal(*outputs)

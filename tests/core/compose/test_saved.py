@@ -47,11 +47,11 @@ def test_a_damaged_file_is_named(model, name):
 @pytest.mark.parametrize("name", ["arrays.safetensors", "fit.json", "sha256.json", "*.parquet"])
 def test_a_damaged_cached_fit_or_output_is_made_again(table_data, cold_cache, name):
     composer, step = compose("ridge", table_data)
-    expected = composer.output(step)
+    expected = composer.table(step)
     for file in cold_cache.rglob(name):
         file.write_bytes(b"")
     composer, step = compose("ridge", table_data)
-    assert composer.output(step).equals(expected)
+    assert composer.table(step).equals(expected)
     assert composer.records(step)[0]["rows"] == 240
 
 

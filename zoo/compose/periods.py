@@ -7,8 +7,8 @@ that low. From gale force up, two agencies really do differ by a few knots eithe
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
+from zoo.base.table import Table
 from zoo.storms.targets import INTERVAL, WIND, Quantity
 from zoo.storms.wind import WindStandard
 
@@ -17,26 +17,26 @@ LEVELS = {INTERVAL[0]: 5, **{f"q{n}_kt": n for n in range(10, 100, 10)}, INTERVA
 
 
 def with_periods_in_order(
-    table: pd.DataFrame, targets: Sequence[Quantity], leading: WindStandard
-) -> pd.DataFrame:
+    table: Table, targets: Sequence[Quantity], leading: WindStandard
+) -> Table:
     """Lowers such a wind together with its interval, deciles and probabilities."""
     winds = {each.averaging_minutes: each for each in targets if each.is_wind and each != WIND}
     if not winds or not leading.averaging_minutes:
         return table
     winds[leading.averaging_minutes] = WIND
     (_, shortest), *longer = sorted(winds.items())
-    shorter, table = table[shortest.estimate].to_numpy(float), table.copy()
+    shorter = table.numbers(shortest.estimate)
     most = shorter + np.interp(shorter, SHORTER_KT, MOST_ABOVE_KT)
     for minutes, wind in longer:
-        excess = (table[wind.estimate] - most).clip(lower=0).fillna(0)
-        ends = [name for each in LEVELS if (name := wind.column(each)) in table]
-        shifted = [wind.estimate, *ends]
-        table[shifted] = table[shifted].sub(excess, axis=0).clip(lower=0)
+        excess = np.fmax(table.numbers(wind.estimate) - most, 0)
+        ends = [name for each in LEVELS if (name := str(wind.column(each))) in table]
+        table = table.updated({n: (table[n] - excess).clip(0) for n in (wind.estimate, *ends)})
         categories = WindStandard("", minutes).categories
-        chances = [wind.column(f"p_{name.lower()}") for name in categories]
-        if len(ends) == len(LEVELS) and set(chances) <= set(table) and excess.any():
-            quantiles = table.loc[excess > 0, ends].to_numpy(float)
-            table.loc[excess > 0, chances] = [_chances(each, categories) for each in quantiles]
+        names = [str(wind.column(f"p_{name.lower()}")) for name in categories]
+        if len(ends) == len(LEVELS) and set(names) <= set(table) and excess.any():
+            chances, lowered = table.matrix(names), table.matrix(ends)[excess > 0]
+            chances[excess > 0] = [_chances(each, categories) for each in lowered]
+            table = table.updated(dict(zip(names, chances.T, strict=True)))
     return table
 
 
