@@ -417,7 +417,7 @@ weights:
       - A radius is split into quadrants mostly by motion and latitude, and not by the picture.
       - The temperature scales of its pictures were measured by us, not published.
       - Research guidance, not an official warning.
-    sha256: cbb35ab1a528010709993574d188b7098a35eec94f403c61bc9decf3a9c64042
+    sha256: 4fb3f293172809357d3d6f11abffec21d4897d409cfe197f7d3ddc3732ed1c96
   aidt-nhc:
     about: corrects an ADT listing from the Atlantic or East Pacific, in 1-minute knots with a 90% interval
     package: zoo_weights
@@ -450,4 +450,4 @@ weights:
         RMSE is 15.9 kt against ADT's 18.0, but it peaks at 133 kt, not 145.
       - It has seen only ADT 8 in two basins; ADT 9 differs somewhat. Rows from another basin are marked.
       - Research guidance, not an official warning.
-    sha256: 34671f899a69953fae3abb55ea1936ff47b7f216013069efb00f44a48a19fa6e
+    sha256: 10148ee7997cda7163ecd3fa579a2e0192f2973e4763227b98ae73cce8b0be31

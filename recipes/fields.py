@@ -5,7 +5,7 @@ import random
 import torch
 import torch.nn.functional as F
 
-from zoo_inspector.network import KM_PER_PIXEL, PIXELS, RADIUS_KM
+from zoo_inspector.cells import KM_PER_PIXEL, PIXELS, RADIUS_KM
 
 
 def uniform(views, low, high):

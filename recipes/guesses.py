@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from fields import normal, uniform
 
-from zoo_inspector.network import CELLS, KM_PER_PIXEL, PIXELS, log_prior, places
+from zoo_inspector.cells import CELLS, KM_PER_PIXEL, PIXELS, log_prior, places
 
 # (share, spread in km) of the first guess's error.
 CENTRE_ERRORS = [(0.25, 15.0), (0.4, 45.0), (0.35, 120.0)]
@@ -24,7 +24,7 @@ class Guesses:
         """`frames` are kelvin, of northern storms. Each is drawn `repeats` times an epoch."""
         self.frames = self.prepared(frames).to(device)
         self.order = torch.from_numpy(np.repeat(np.arange(len(frames)), repeats)).to(device)
-        self.places = places(self.pixels).to(device)
+        self.places = torch.from_numpy(places(self.pixels)).to(device)
         self.shares, self.spreads = torch.tensor(CENTRE_ERRORS, device=device).T
 
     def __len__(self):
@@ -76,8 +76,8 @@ class CentreLoss(torch.nn.Module):
 
     def __init__(self):
         super().__init__()
-        self.register_buffer("prior", log_prior(CENTRE_ERRORS))
-        self.register_buffer("cells", places(CELLS).view(-1, 2))
+        self.register_buffer("prior", torch.from_numpy(log_prior(CENTRE_ERRORS)))
+        self.register_buffer("cells", torch.from_numpy(places(CELLS)).view(-1, 2))
 
     def forward(self, likelihood, centres):
         """Of each view; 0 where the centre is NaN."""

@@ -8,14 +8,16 @@ import safetensors.torch
 import torch
 import torch.nn.functional as F
 from guesses import CentreLoss, Guesses
+from inspector_networks import CentreNetwork, SoundnessNetwork
 from lessons import UNKNOWN, Lessons
 from torch import nn
 
 import zoo
 from zoo.dataset.splits import assign_splits
 from zoo.training.devices import choose_device
+from zoo.training.exporting import export
 from zoo.training.trainer import Examples, Trainer
-from zoo_inspector.network import CentreNetwork, SoundnessNetwork
+from zoo_inspector.cells import PIXELS
 
 SHARED_SETTINGS = zoo.Training(precision="auto", store="float16")
 CENTRE_ROUNDS = [replace(SHARED_SETTINGS, epochs=50, batch_size=64, learning_rate=6e-3)]
@@ -75,3 +77,20 @@ def rebuild(corpora, folder):
     lessons = Lessons(frames, np.repeat([3, 2, 1], sizes), wide, device)
     marked = MarkedSoundness(SoundnessNetwork())
     train(marked, lessons, SOUNDNESS_ROUNDS, folder / "soundness.safetensors")
+    export_graphs(folder)
+
+
+def export_graphs(folder):
+    def centre(network, kelvin):
+        return {"likelihood": network(kelvin)}
+
+    def soundness(network, kelvin):
+        return dict(zip(("likelihood", "scores"), network(kelvin), strict=True))
+
+    for network, work, pixels in (
+        (CentreNetwork(), centre, PIXELS // 2),
+        (SoundnessNetwork(), soundness, PIXELS),
+    ):
+        example = {"kelvin": torch.full((3, 1, pixels, pixels), 250.0)}
+        graph = export(network.eval(), work, example, {"kelvin": {0: "frame"}})
+        (folder / f"{work.__name__}.onnx").write_bytes(graph)

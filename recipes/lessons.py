@@ -10,7 +10,7 @@ from guesses import FARTHEST_STORM_KM, Guesses
 
 from zoo.imagery.degrading import degraded
 from zoo_inspector.causes import CAUSES
-from zoo_inspector.network import KM_PER_PIXEL, PIXELS
+from zoo_inspector.cells import KM_PER_PIXEL, PIXELS
 
 NEAREST_EMPTY_KM, FARTHEST_EMPTY_KM = 450, 900
 EXACT_SHARE = 0.4

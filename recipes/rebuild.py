@@ -15,6 +15,7 @@ import inspector
 import yaml
 
 import zoo
+from zoo.compose.exporting import export_model
 
 ROOT = Path(__file__).parents[1]
 
@@ -33,13 +34,22 @@ def hurricane_corpora(shared, folder):
 def ship(name, data):
     card = zoo.show(name)["card"]
     result = zoo.run(card["strategy"], data).results[card["strategy"]]
+    install(name, result.folder / "model")
+    print(f"{name} is rebuilt. Bring its card up to date from {result.folder}")
+
+
+def install(name, model):
+    """Puts a saved model in place, with its networks' graphs, and pins it."""
+    card = zoo.show(name)["card"]
     target = ROOT / "plugins/zoo_weights" / card["folder"]
-    shutil.rmtree(target, ignore_errors=True)
-    shutil.copytree(result.folder / "model", target)
+    with tempfile.TemporaryDirectory() as exported:
+        export_model(model, Path(exported), zoo.Registry().catalogue)
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copytree(exported, target, copy_function=shutil.copyfile)
+    target.chmod(0o755)
     checksum = hashlib.sha256((target / "model.json").read_bytes()).hexdigest()
     registry = ROOT / "registry.yaml"
     registry.write_text(re.sub(card["sha256"], checksum, registry.read_text()))
-    print(f"{name} is rebuilt. Bring its card up to date from {result.folder}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from .base.parameters import NonNegative as NonNegative
 from .base.parameters import Positive as Positive
 from .base.parameters import Share as Share
 from .base.parameters import param as param
+from .base.threads import in_threads as in_threads
 from .compose.model import Model as Model
 from .dataset.dataset import Dataset as Dataset
 from .imagery.augmentation import Augmentation as Augmentation
@@ -91,6 +92,7 @@ from .tracking.store import tracking_uri as tracking_uri
 from .tracking.ui import ui as ui
 from .training import portable as portable
 from .training.emphasis import strength_weights as strength_weights
+from .training.graph import Graph as Graph
 from .training.image_network import ImageNetwork as ImageNetwork
 from .training.sequence_network import SequenceNetwork as SequenceNetwork
 from .training.sequence_settings import SequenceTraining as SequenceTraining

@@ -10,7 +10,7 @@ from torch import nn
 
 import zoo
 from helpers import MODELS, compose, registry, storms_table, write_table_data
-from zoo.training.windows import wanted_ages, window_rows
+from zoo.training.past_rows import wanted_ages, window_rows
 
 BUNDLED = ["recurrent", "attention"]
 

@@ -203,7 +203,8 @@ class Engine:
 
     def _one_fit(self, step: Step, fold: int, x: Features) -> Table:
         try:
-            result = step.fitted(self.catalogue, fold).predict(x)
+            exported = step.exported(fold) if self.device in ("auto", "cpu") else None
+            result = (exported or step.fitted(self.catalogue, fold)).predict(x)
         except Exception as error:
             if fold in step.fits and (advice := advice_about(step.fits[fold])):
                 raise ZooError(f"it fails here ({error}): {advice}") from error

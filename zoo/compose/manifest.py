@@ -1,6 +1,6 @@
 """A model as a folder: model.json, a folder of state for each fit, its storms and its reference."""
 
-import shutil
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from zoo.compose.domain import Domain
 from zoo.compose.learned import Storm, storms_of
 from zoo.compose.model import FORMAT, Model
 from zoo.compose.reference import Reference
-from zoo.compose.state import CHECKSUMS, sha256, verified_files
+from zoo.compose.state import CHECKSUMS, GRAPH, sha256, verified_files, write_with_checksums
 from zoo.compose.steps import Step
 from zoo.dataset.dataset import Dataset
 from zoo.imagery.grid import Grid
@@ -28,15 +28,19 @@ PREDICTIONS = "predictions.csv"  # beside the model's folder, in a run's results
 _STEP_FIELDS = ("key", "name", "kind", "use", "params", "at_kt", "looks_ahead", "notes")
 
 
-def save_model(model: Model, folder: Path, reference: Reference | None) -> None:
+def save_model(
+    model: Model,
+    folder: Path,
+    reference: Reference | None,
+    graphs: Mapping[Path, bytes] | None = None,
+) -> None:
+    """`graphs` are added to the fits whose present folders they are listed under."""
     steps, fits = list(model.root.walk()), {}
     for step in steps:
         for fold, source in step.serving_fits.items():
             target = _fit_folder(folder, step.key, fold)
-            target.mkdir(parents=True)
-            for name, stored in verified_files(source).items():
-                (target / name).write_bytes(stored)
-            shutil.copy(source / CHECKSUMS, target)
+            graph = {GRAPH: graphs[source]} if graphs and source in graphs else {}
+            write_with_checksums(verified_files(source) | graph, target)
             fits[target.name] = sha256((target / CHECKSUMS).read_bytes())
     files = {}
     if model.learned is not None:

@@ -16,6 +16,7 @@ from zoo.base.files import read_json
 from zoo.compose.objects import StoredObject, dump_objects, revive, stored_objects, version_advice
 
 STATE, ARRAYS, OBJECTS = "state.json", "arrays.safetensors", "objects.skops"
+GRAPH = "graph.onnx"  # of a network that was exported
 CHECKSUMS = "sha256.json"
 VERSION = "_version"  # in the state, where no attribute's name starts with an underscore
 SAVABLE = "plain data, NumPy arrays, torch modules and tensors, and scikit-learn objects"
@@ -45,10 +46,13 @@ def save_state(component: Any, folder: Path) -> None:
         files[ARRAYS] = safetensors.numpy.save(encoder.arrays)
     if encoder.objects:
         files[OBJECTS] = dump_objects(encoder.objects)
+    write_with_checksums(files, folder)
+
+
+def write_with_checksums(files: dict[str, bytes], folder: Path) -> None:
     sums = {name: sha256(content) for name, content in files.items()}
-    files[CHECKSUMS] = json.dumps(sums).encode()
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
+    for name, content in (files | {CHECKSUMS: json.dumps(sums).encode()}).items():
         (folder / name).write_bytes(content)
 
 
@@ -116,6 +120,15 @@ def load_state(component: Any, folder: Path) -> Any:
     return component
 
 
+def exported_state(folder: Path) -> dict[str, Any] | None:
+    """The attributes of a network that has a graph, as they were when that was made; or None."""
+    if GRAPH not in read_json(folder / CHECKSUMS):
+        return None
+    files = verified_files(folder)
+    decoder = _Decoder(files, "")
+    return {key: decoder.decode(value) for key, value in json.loads(files[STATE]).items()}
+
+
 class _Decoder:
     def __init__(self, files: dict[str, bytes], own_package: str) -> None:
         self.arrays = safetensors.numpy.load(files[ARRAYS]) if ARRAYS in files else {}
@@ -168,7 +181,7 @@ def advice_about(folder: Path) -> str:
 def verified_files(folder: Path) -> dict[str, bytes]:
     sums = read_json(folder / CHECKSUMS)
     files = {}
-    for name in (STATE, ARRAYS, OBJECTS):
+    for name in (STATE, ARRAYS, OBJECTS, GRAPH):
         if name == STATE or name in sums:
             files[name] = (folder / name).read_bytes() if (folder / name).is_file() else b""
             if sha256(files[name]) != sums.get(name):

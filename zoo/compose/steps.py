@@ -7,12 +7,13 @@ from typing import Any
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
-from zoo.compose.state import load_state
+from zoo.compose.state import GRAPH, exported_state, load_state
 from zoo.dataset.dataset import Dataset
 from zoo.interfaces import ReadsRevised, ReadsSequences
 from zoo.registry.catalogue import STAGE_KINDS, Catalogue
 from zoo.storms.targets import WIND, Quantity
 from zoo.storms.wind import WindStandard
+from zoo.training.exported import Exported
 
 WHOLE = -1  # the fold of a fit that leaves no fold out, and of rows that no fit learned from
 GATHER = "gather"  # the kind of step that sets one component's fits for each target side by side
@@ -48,6 +49,7 @@ class Step:
     notes: list[str] = field(default_factory=list)
     rows: Rows | None = None
     _loaded: dict[tuple[int, type], Any] = field(default_factory=dict, init=False, repr=False)
+    _exported: dict[Path, Exported | None] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def inputs(self) -> list["Step"]:
@@ -100,10 +102,20 @@ class Step:
             self._loaded[key] = self.build(catalogue, self.fits.get(fold))
         return self._loaded[key]
 
+    def exported(self, fold: int) -> Exported | None:
+        """What estimates in place of that fit on a CPU, if it is a network with a graph."""
+        folder = self.fits.get(fold)
+        if folder is None or self.learns_here:
+            return None
+        if folder not in self._exported:
+            state = exported_state(folder)
+            self._exported[folder] = Exported(folder / GRAPH, state) if state else None
+        return self._exported[folder]
+
     def reads_sequences(self, catalogue: Catalogue) -> bool:
         if self.kind not in ("estimator", "classifier"):
             return self.kind == "smoother"
-        component = self.build(catalogue)
+        component = self.exported(next(iter(self.fits), WHOLE)) or self.build(catalogue)
         return isinstance(component, ReadsSequences) and component.reads_sequences
 
     def looks_ahead_on(self, data: Dataset, catalogue: Catalogue) -> bool:

@@ -15,6 +15,7 @@ from zoo.storage.cache import mark_used
 
 # Frames are stored as hundredths of a kelvin, with 0 for missing.
 STEPS_PER_KELVIN = 100
+NEUTRAL_KELVIN = 250  # a view's zero, which also stands in for missing pixels
 INDEX = "index.sqlite"  # beside the pixels: which slot holds which picture
 
 
@@ -188,6 +189,20 @@ class Frames:
             else:
                 packed[rows] = layer[self.slots[rows], window, window]
         return packed
+
+    def from_neutral(self, channels: Sequence[str], margin: int) -> Array:
+        """Hundredths of a kelvin from neutral, as int16 (row, channel, y, x)."""
+        neutral = np.uint16(NEUTRAL_KELVIN * STEPS_PER_KELVIN)
+        layers = [self.packed(channel, margin) for channel in channels]
+        packed = np.stack(layers, axis=1) if len(layers) > 1 else layers[0][:, None]
+        if packed.min() == 0:
+            packed += (packed == 0) * neutral
+        packed -= neutral
+        return packed.view(np.int16)
+
+    def window_km(self, margin: int) -> float:
+        """From the centre to the side of what that margin leaves."""
+        return (self.grid.pixels / 2 - margin) * self.grid.km_per_pixel
 
     def all_packed(self) -> Array:
         """Of every channel, as (row, channel, y, x)."""

@@ -9,9 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from zoo.base.columns import Array
-from zoo.imagery.frames import STEPS_PER_KELVIN, Frames
-
-NEUTRAL_KELVIN = 250  # a view's zero, which also stands in for missing pixels
+from zoo.imagery.frames import NEUTRAL_KELVIN, STEPS_PER_KELVIN, Frames
 
 
 def view_points(pixels: int, width_km: float, magnify: float) -> Tensor:
@@ -25,6 +23,18 @@ def view_points(pixels: int, width_km: float, magnify: float) -> Tensor:
     return points * (width_km / 2)
 
 
+def resampled(
+    frames: Tensor, points: Tensor, angle: Tensor, flipped: Tensor, shift: Tensor | None = None
+) -> Tensor:
+    """Each frame's view. `points` and `shift` run from -1 to 1 across a frame."""
+    cos, sin, side = angle.cos(), angle.sin(), 1 - 2 * flipped.float()
+    places = points @ torch.stack([cos, side * sin, -sin, side * cos], 1).view(-1, 2, 2)
+    if shift is not None:
+        places.add_(shift)
+    pixels = math.isqrt(len(points))
+    return F.grid_sample(frames, places.view(-1, pixels, pixels, 2), align_corners=False)
+
+
 class Sampler:
     def __init__(
         self,
@@ -32,18 +42,13 @@ class Sampler:
         shown: Array,
         channels: tuple[str, ...],
         points_km: Tensor,
-        reach_km: float,
+        margin: int,
         device: torch.device,
     ) -> None:
-        """`shown` says which frames each view has, as (row, moment).
-
-        Only the part of each frame within `reach_km` of its centre is read.
-        """
+        """`shown` says which frames each view has, as (row, moment). No `margin` is read."""
         self.frames, self.channels, self.device = frames, channels, device
         self.shown = torch.from_numpy(shown).to(device)
-        grid = frames.grid
-        self.margin = max(grid.pixels // 2 - math.ceil(reach_km / grid.km_per_pixel) - 1, 0)
-        self.window_km = (grid.pixels / 2 - self.margin) * grid.km_per_pixel
+        self.margin, self.window_km = margin, frames.window_km(margin)
         self.points = (points_km / self.window_km).to(device)
         self.resident = self._on_gpu() if device.type == "cuda" else None
 
@@ -56,14 +61,9 @@ class Sampler:
         change: Callable[[Tensor], Tensor] | None = None,
     ) -> Tensor:
         """Hundredths of a kelvin from neutral, as (row, channel, y, x). `change` takes frames."""
-        cos, sin, side = angle.cos(), angle.sin(), 1 - 2 * flipped
-        places = self.points @ torch.stack([cos, side * sin, -sin, side * cos], 1).view(-1, 2, 2)
-        if shift_km is not None:
-            places.add_(shift_km / self.window_km)
-        pixels = math.isqrt(len(self.points))
-        places = places.view(len(rows), pixels, pixels, 2)
         frames = self._frames(rows).float()
-        return F.grid_sample(change(frames) if change else frames, places, align_corners=False)
+        shift = None if shift_km is None else shift_km / self.window_km
+        return resampled(change(frames) if change else frames, self.points, angle, flipped, shift)
 
     def kelvin(self, mirrored: Array) -> Array:
         """Every view, unturned, with missing pixels as NaN."""
@@ -85,14 +85,7 @@ class Sampler:
         return frames.to(self.device, non_blocking=self.device.type == "cuda")
 
     def _read(self, rows: Array) -> Tensor:
-        """Hundredths of a kelvin from neutral, as int16."""
-        frames, neutral = self.frames.take(rows), NEUTRAL_KELVIN * STEPS_PER_KELVIN
-        layers = [frames.packed(channel, self.margin) for channel in self.channels]
-        packed = np.stack(layers, axis=1) if len(layers) > 1 else layers[0][:, None]
-        if packed.min() == 0:
-            packed += (packed == 0) * np.uint16(neutral)
-        packed -= np.uint16(neutral)
-        return torch.from_numpy(packed.view(np.int16))
+        return torch.from_numpy(self.frames.take(rows).from_neutral(self.channels, self.margin))
 
     def _on_gpu(self) -> Tensor | None:
         """All frames, if they fit in half of the free memory."""

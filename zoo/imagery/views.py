@@ -134,10 +134,16 @@ class Images:
         """`spare_km` leaves room for shifting the centre."""
         from zoo.imagery.sampling import Sampler, view_points
 
-        corner = math.sqrt(2) if self.magnify == 1 else 1  # a magnified view is a disc
         points = view_points(self.pixels, self.width_km, self.magnify)
-        reach_km = corner * self.width_km / 2 + spare_km
-        return Sampler(*self._distinct_frames(), self.channels, points, reach_km, device)
+        return Sampler(
+            *self._distinct_frames(), self.channels, points, self.margin(spare_km), device
+        )
+
+    def margin(self, spare_km: float = 0) -> int:
+        """The pixels on each side of a frame that no turned view reaches."""
+        corner = math.sqrt(2) if self.magnify == 1 else 1  # a magnified view is a disc
+        reach_km, grid = corner * self.width_km / 2 + spare_km, self.frames.grid
+        return max(grid.pixels // 2 - math.ceil(reach_km / grid.km_per_pixel) - 1, 0)
 
     def _distinct_frames(self) -> tuple[Frames, Array]:
         """Each frame once, however many views show it, and as (row, moment) its place there."""

@@ -1,6 +1,7 @@
 """An image network's input: views in its own units, varied at random while it trains."""
 
 import math
+from collections.abc import Callable
 from dataclasses import astuple
 from functools import partial
 
@@ -15,6 +16,14 @@ from zoo.training.devices import layout
 from zoo.training.settings import ImageTraining
 
 KELVIN_PER_UNIT = {"standard": 30, "unit": 75}
+Change = Callable[[Tensor], Tensor]
+
+
+def in_units(views: Tensor, settings: ImageTraining, noise: Change | None = None) -> Tensor:
+    """From hundredths of a kelvin to what a network takes. `noise` acts in those units."""
+    views = views.div_(STEPS_PER_KELVIN * KELVIN_PER_UNIT[settings.pixel_scale])
+    views = noise(views) if noise else views
+    return views.clamp_(-1, 1) if settings.pixel_scale == "unit" else views
 
 
 class Views:
@@ -42,9 +51,7 @@ class Views:
             views = self._augmented(rows, random)
         else:
             angle = torch.full((len(rows),), float(turn), device=self.device)
-            views = self._in_units(self.sampler.cut(rows, angle, self.mirrored[rows]))
-        if self.settings.pixel_scale == "unit":
-            views.clamp_(-1, 1)
+            views = in_units(self.sampler.cut(rows, angle, self.mirrored[rows]), self.settings)
         return views.contiguous(memory_format=layout(self.device))
 
     def _augmented(self, rows: Tensor, random: torch.Generator) -> Tensor:
@@ -68,15 +75,15 @@ class Views:
         if settings.shift_kelvin:
             error = self._normal((count, 1, 1, 1), random) * settings.shift_kelvin
             views += (views != 0) * (error * STEPS_PER_KELVIN)
-        views = self._in_units(views)
         if self.variants is None:
-            return views
+            return in_units(views, settings)
         draw = self._normal(views.shape, random)
         is_speck = 2 * torch.special.ndtr(-draw.abs()) < speckled.view(-1, 1, 1, 1)
-        return torch.where(is_speck, draw.sign(), views + noise.view(-1, 1, 1, 1) * draw)
 
-    def _in_units(self, views: Tensor) -> Tensor:
-        return views.div_(STEPS_PER_KELVIN * KELVIN_PER_UNIT[self.settings.pixel_scale])
+        def noisy(views: Tensor) -> Tensor:
+            return torch.where(is_speck, draw.sign(), views + noise.view(-1, 1, 1, 1) * draw)
+
+        return in_units(views, settings, noisy)
 
     def _normal(self, shape: tuple[int, ...], random: torch.Generator) -> Tensor:
         return torch.randn(shape, generator=random, device=self.device)

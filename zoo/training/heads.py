@@ -44,12 +44,11 @@ class Head:
             loss = loss + 0.1 * (spread.log() + (error / spread).square() / 2)
         return loss
 
-    def decode(self, outputs: Tensor) -> dict[str, Array]:
+    def decode(self, outputs: Tensor) -> dict[str, Tensor]:
         columns = {self.estimate: outputs[..., 0] * self.unit + self.zero}
         if outputs.shape[-1] > 1:
             columns[self.spread] = self._spread(outputs) * self.unit
-        blank = 0 if self.weight else np.nan
-        return {name: values.numpy() + blank for name, values in columns.items()}
+        return columns if self.weight else {name: each * np.nan for name, each in columns.items()}
 
     def _spread(self, outputs: Tensor) -> Tensor:
         return self.knot * (1 + 10 * F.softplus(outputs[..., 1])) / self.unit

@@ -88,17 +88,22 @@ class ImageNetwork(Network, ImageTraining, ScalesColumns):
     def infer(self, network: nn.Module, x: Features, device: torch.device) -> Tensor:
         return self._over_turns(network, x, device)
 
+    @property
+    def turns(self) -> list[float]:
+        """The angles, in radians, at which it views a frame that it estimates."""
+        if self.augment == "none":
+            return [0.0]
+        return [2 * math.pi * index / self.rotations for index in range(self.rotations)]
+
     def _over_turns(
         self, function: Callable[[Any], Tensor], x: Features, device: torch.device
     ) -> Tensor:
         """For each row, the mean of what `function` gives for each rotation of its view."""
         views = self.inputs(x, device)
-        turns = [2 * math.pi * index / self.rotations for index in range(self.rotations)]
-        turns = [0.0] if self.augment == "none" else turns
         batches = torch.arange(len(views), device=device).split(32 if device.type == "cpu" else 256)
         return torch.cat(
             [
-                torch.stack([function(views.batch(rows, None, t)) for t in turns]).mean(0)
+                torch.stack([function(views.batch(rows, None, t)) for t in self.turns]).mean(0)
                 for rows in batches
             ]
         )

@@ -156,10 +156,14 @@ class Network(Training):
         """
         if self.classes:
             return outputs.softmax(dim=-1).numpy()
-        columns: dict[str, Array] = {}
+        return pd.DataFrame({name: each.numpy() for name, each in self.columns_of(outputs).items()})
+
+    def columns_of(self, outputs: Tensor) -> dict[str, Tensor]:
+        """Each target's estimate and spread, in its own unit."""
+        columns: dict[str, Tensor] = {}
         for head, own in zip(self._heads, outputs.split(self._width, -1), strict=True):
             columns |= head.decode(own)
-        return pd.DataFrame(columns)
+        return columns
 
     @property
     def _width(self) -> int:
@@ -245,7 +249,7 @@ class Network(Training):
         device = choose_device(x.device)
         exact = torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
         with torch.inference_mode(), exact, self._explaining_memory():
-            return infer(self._network_on(device), x, device).cpu()
+            return infer(self.network_on(device), x, device).cpu()
 
     def infer(self, network: nn.Module, x: Features, device: torch.device) -> Tensor:
         return run_in_batches(network, self.inputs(x, device), self, device)
@@ -260,7 +264,7 @@ class Network(Training):
             network.load_state_dict({k: torch.tensor(v) for k, v in self.weights.items()})
         return network
 
-    def _network_on(self, device: torch.device) -> nn.Module:
+    def network_on(self, device: torch.device) -> nn.Module:
         if self.weights is None:  # or `network` would start afresh, perhaps from a file
             raise ZooError("this network has no fitted weights")
         if self._loaded is None or self._loaded[0] != device:

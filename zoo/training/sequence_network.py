@@ -1,7 +1,6 @@
 """The base class of networks over a storm's past rows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -10,17 +9,15 @@ from torch import Tensor, nn
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
-from zoo.interfaces import Context, Features, Sequences
+from zoo.interfaces import Context, Features
 from zoo.storms.targets import ESTIMATE
-from zoo.storms.timeline import Timeline
 from zoo.training.columns import ScalesColumns
 from zoo.training.emphasis import strength_weights
 from zoo.training.networks import Network
+from zoo.training.past_rows import SMOOTHED, timeline_of, wanted_ages, with_earlier
 from zoo.training.sequence_settings import SequenceTraining
 from zoo.training.trainer import Examples
-from zoo.training.windows import TIME_INPUTS, Windows, at_present, wanted_ages
-
-SMOOTHED = "the smoothed "  # starts the names of the inputs that a smoother takes from its strategy
+from zoo.training.windows import TIME_INPUTS, Windows, at_present
 
 
 class SequenceNetwork(Network, SequenceTraining, ScalesColumns):
@@ -34,7 +31,7 @@ class SequenceNetwork(Network, SequenceTraining, ScalesColumns):
     reads_sequences = True
 
     def fit(self, x: Features, y: Array, context: Context) -> None:
-        timeline = _timeline(x)
+        timeline = timeline_of(x)
         step = self.step_hours or context.cadence_hours
         # It is never shown an older row than it could learn from.
         reach = min(self.history_hours, timeline.hours.max())
@@ -48,10 +45,10 @@ class SequenceNetwork(Network, SequenceTraining, ScalesColumns):
     def prepare(self, x: Features, y: Array) -> int:
         if x.pictures is not None:
             raise ZooError("this network takes columns, not images; list a model of the images")
-        return self.learn_columns(_with_earlier(x)) + TIME_INPUTS
+        return self.learn_columns(with_earlier(x)) + TIME_INPUTS
 
     def inputs(self, x: Features, device: torch.device) -> Windows:
-        return Windows.of(self.standardised(_with_earlier(x)), _timeline(x), self.ages, device)
+        return Windows.of(self.standardised(with_earlier(x)), timeline_of(x), self.ages, device)
 
     def row_weights(self, y: Array) -> Array | None:
         return strength_weights(y, self.favour_strong) if self.favour_strong else None
@@ -106,16 +103,3 @@ class AtPresent(nn.Module):
         column, gain, offset = self.corrected
         earlier = at_present(windows[..., column, None], windows) * gain + offset
         return outputs + F.pad(earlier, (0, outputs.shape[1] - 1))
-
-
-def _timeline(x: Features) -> Timeline:
-    if not isinstance(x, Sequences):
-        raise ZooError("a sequence network needs zoo.Sequences, with storms and times")
-    return Timeline(x.storm, x.hours)
-
-
-def _with_earlier(x: Features) -> Features:
-    """With a smoother's estimate, and its spread if it has one, among the columns."""
-    earlier = x.earlier if isinstance(x, Sequences) else {}
-    own = {SMOOTHED + name: earlier[name] for name in (ESTIMATE, "sd_kt") if name in earlier}
-    return replace(x, columns=x.columns.assign(**own))

@@ -5,16 +5,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from zoo_inspector.causes import CAUSES
-
-PIXELS, KM_PER_PIXEL = 160, 5.08
-CELLS = PIXELS // 4  # of the map of centres
-RADIUS_KM = PIXELS * KM_PER_PIXEL / 2
+from zoo_inspector.cells import PIXELS, RADIUS_KM, places
 
 
-def places(cells: int) -> Tensor:
-    """Kilometres (right, down) from the middle, for a view cut into so many cells a side."""
-    axis = ((torch.arange(cells) + 0.5) / cells * 2 - 1) * RADIUS_KM
-    return torch.stack(torch.meshgrid(axis, axis, indexing="xy"), dim=-1)
+def _beyond(pixels: int) -> Tensor:
+    """The corners, which no turned view could fill."""
+    return torch.from_numpy(places(pixels)).norm(dim=-1) > RADIUS_KM
 
 
 def _layer(inputs: int, outputs: int, halving: bool = False) -> nn.Module:
@@ -30,7 +26,7 @@ class SoundnessNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("beyond", places(PIXELS).norm(dim=-1) > RADIUS_KM, persistent=False)
+        self.register_buffer("beyond", _beyond(PIXELS), persistent=False)
         self.down = nn.ModuleList(
             [
                 _layer(3, 16, halving=True),
@@ -78,8 +74,7 @@ class CentreNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        beyond = places(PIXELS // 2).norm(dim=-1) > RADIUS_KM
-        self.register_buffer("beyond", beyond, persistent=False)
+        self.register_buffer("beyond", _beyond(PIXELS // 2), persistent=False)
         self.fine = nn.Sequential(
             _layer(2, 16, halving=True), _layer(16, 32, halving=True), _layer(32, 32)
         )
@@ -102,10 +97,3 @@ class CentreNetwork(nn.Module):
 def _doubled(level: Tensor) -> Tensor:
     doubled: Tensor = F.interpolate(level, scale_factor=2, mode="bilinear")
     return doubled
-
-
-def log_prior(parts: list[tuple[float, float]]) -> Tensor:
-    """Of each cell's being the centre, from (share, spread in km) of round normal distributions."""
-    squared = places(CELLS).square().sum(dim=-1).flatten()
-    logs = [torch.tensor(share / km**2).log() - squared / (2 * km**2) for share, km in parts]
-    return torch.stack(logs).logsumexp(dim=0)
