@@ -36,6 +36,7 @@ from .interfaces import Features as Features
 from .interfaces import FeatureSource as FeatureSource
 from .interfaces import Fingerprinted as Fingerprinted
 from .interfaces import FitsFurther as FitsFurther
+from .interfaces import FrameByFrame as FrameByFrame
 from .interfaces import GenericReader as GenericReader
 from .interfaces import Hosts as Hosts
 from .interfaces import ImageryFeed as ImageryFeed

@@ -59,14 +59,15 @@ class Features:
         """The names of the numeric columns."""
         return table_in(self, "columns").names_of("biuf")
 
-    def matrix(self, names: Sequence[str] | None = None) -> Array:
+    def matrix(self, names: Sequence[str] | None = None, dtype: type = np.float32) -> Array:
         """Gives columns as an array.
 
         Args:
             names: the columns wanted, in order; by default all the numeric ones.
+            dtype: `np.float32` or `float`.
 
         Returns:
-            Float32 values as (row, column), with NaN for missing ones.
+            The values as (row, column), with NaN for missing ones.
 
         Raises:
             ZooError: if a column is lacking.
@@ -81,7 +82,7 @@ class Features:
         names = self.names if names is None else list(names)
         if lacking := [name for name in names if name not in table]:
             raise ZooError(f"the input lacks features the model needs: {listed(lacking, 26)}")
-        return np.array(table.matrix(names), np.float32, order="C")
+        return np.array(table.matrix(names), dtype, order="C")
 
     def centred(self, frames: Frames) -> Frames:
         """Moves frames to the centres that a source such as `eye` found, if one is among these.
@@ -1008,6 +1009,18 @@ class ReadsRevised(Protocol):
         Returns:
             True if it does on these data.
         """
+
+
+@runtime_checkable
+class FrameByFrame(Protocol):
+    """A feature source of columns that measures pictures.
+
+    Attributes:
+        frame_by_frame: true if a row's columns depend only on its frame, its hemisphere and its
+            own inputs. A storm that is followed live then has each frame measured once.
+    """
+
+    frame_by_frame: bool
 
 
 @runtime_checkable

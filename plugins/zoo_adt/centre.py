@@ -1,8 +1,6 @@
 """Refines a storm's centre by spiral and ring alignment, after ARCHER (Wimmers and Velden 2010)."""
 
 import functools
-import os
-from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -26,14 +24,15 @@ PEAK_SHARE = 0.9  # the centre is the centroid of scores this near the best
 
 
 class Eye(EyeParams):
+    frame_by_frame = True
+
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
         frames, southern = data.pictures(), data.southern
 
         def one(row: int) -> tuple[float, float, float]:
             return locate(frames.take(slice(row, row + 1)).kelvin()[0], frames.grid, southern[row])
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            found = list(pool.map(one, range(len(frames))))
+        found = zoo.in_threads(one, range(len(frames)))
         return pd.DataFrame(found, columns=["centre_east_km", "centre_north_km", "centre_score"])
 
 

@@ -48,8 +48,10 @@ class Geometry:
             for km in spiral_points(SPIRAL_STARTS[:, None])
         ]
         point_lat, point_lon = geography.displace(*np.trunc(100 * np.array(centre)) / 100, *steps)
-        close = geography.distance_km(point_lat, point_lon, lat, lon) <= 1.5 * spacing
-        close &= (np.abs(lat - point_lat) <= 0.1) & (np.abs(lon - point_lon) <= 0.1)
+        close = (np.abs(lat - point_lat) <= 0.1) & (np.abs(lon - point_lon) <= 0.1)
+        point, pixel = np.nonzero(close)
+        km = geography.distance_km(point_lat[point, 0], point_lon[point, 0], lat[pixel], lon[pixel])
+        close[point, pixel] = km <= 1.5 * spacing
         self.spiral_pixels = np.argsort(~close, axis=1, kind="stable")[
             :, : max(close.sum(axis=1).max(), 4)
         ]

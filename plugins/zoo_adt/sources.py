@@ -58,16 +58,21 @@ OVER_LAND = "centre over land"
 
 
 class Measurements(MeasurementsParams):
+    frame_by_frame = True
+
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
         if data.frames is None and "raw_t" in data.table:  # ADT's own records are already measured
             return pd.DataFrame(index=range(len(data)))
-        frames, parts = inputs.centred(data.pictures()), []
+        frames, southern = inputs.centred(data.pictures()), data.southern
         margin, geometry = _geometry(frames.grid)
-        for start in range(0, len(data), 64):
+
+        def measured(start: int) -> dict[str, Array]:
             rows = slice(start, start + 64)
-            kelvin, southern = frames.take(rows).kelvin(margin=margin), data.southern[rows]
-            kelvin[southern] = kelvin[southern, ::-1]
-            parts.append(measure(kelvin, geometry))
+            kelvin = frames.take(rows).kelvin(margin=margin)
+            kelvin[southern[rows]] = kelvin[southern[rows], ::-1]
+            return measure(kelvin, geometry)
+
+        parts = zoo.in_threads(measured, range(0, len(data), 64))
         return pd.DataFrame(
             {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         )
@@ -129,12 +134,16 @@ class Dvorak(DvorakParams):
                 *_fields(record),
             )
         columns = ["raw_t", "centre_temp_c", "band_step", "band_points", *FIELDS]
-        table = pd.DataFrame(list(rows.values()), list(rows), columns).reindex(range(len(data)))
-        table = table.astype({name: str if name == "scene" else float for name in columns})
-        others = measured.drop(columns=["centre_temp_c", *measured.filter(like="spiral_")])
-        others = others.assign(rmw_km=others["rmw_km"].where(table["eye_scene"] < NO_EYE))
-        reason = np.where(over_land, OVER_LAND, "")
-        return pd.concat([table, others], axis=1).assign(start=starts, reason=reason)
+        cells = np.full((len(data), len(columns)), np.nan, object)
+        cells[list(rows)] = np.array(list(rows.values()), object).reshape(-1, len(columns))
+        table = {
+            name: pd.Series(values, dtype=str) if name == "scene" else values.astype(float)
+            for name, values in zip(columns, cells.T, strict=True)
+        }
+        others = [name for name in names if name not in table and not name.startswith("spiral_")]
+        table |= {name: measured[name].to_numpy() for name in others}
+        table["rmw_km"] = np.where(table["eye_scene"] < NO_EYE, table["rmw_km"], np.nan)
+        return pd.DataFrame(table | {"start": starts, "reason": np.where(over_land, OVER_LAND, "")})
 
     def _listed(self, data: zoo.Dataset) -> pd.DataFrame:
         needed = ["raw_t", "scene"] if self.replay else ["raw_t", "scene", "final_t", "ci"]

@@ -14,12 +14,14 @@ COLD_KELVIN = (200, 215, 235)
 
 
 class Rings(RingsParams):
+    frame_by_frame = True
+
     def compute(self, data: zoo.Dataset, inputs: zoo.Features) -> pd.DataFrame:
         frames = inputs.centred(data.pictures(self.channel))
         rows, columns = self._sample_points(frames.grid)
-        parts = [
-            self._statistics(each.at(rows, columns, self.channel)) for each in frames.batches()
-        ]
+        parts = zoo.in_threads(
+            lambda batch: self._statistics(batch.at(rows, columns, self.channel)), frames.batches()
+        )
         prefix = "" if self.channel == "ir" else f"{self.channel}_"
         return pd.DataFrame({prefix + n: np.concatenate([p[n] for p in parts]) for n in parts[0]})
 

@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import netCDF4
 import numpy as np
 import pandas as pd
 
@@ -39,6 +38,8 @@ class NetCdf:
     binary = True
 
     def write(self, estimates: pd.DataFrame) -> bytes:
+        import netCDF4  # every writer is loaded to learn its suffixes
+
         table, standard = _without_standard(estimates)
         table["time"] = table["time"].to_numpy("datetime64[s]").astype(np.int64)
         coordinates = [name for name in ("time", "lat", "lon") if name in table]

@@ -69,9 +69,9 @@ class Interval(IntervalParams):
             )
             self.opening = (float(near), float(end)) if near != end else None
 
-    def predict(self, x: zoo.Sequences) -> pd.DataFrame:
+    def predict(self, x: zoo.Sequences) -> pd.DataFrame | Array:
         if x.target.part_of:
-            return pd.DataFrame({"estimate_kt": x.wind})
+            return x.wind
         wind, design = x.wind, self._design(x)
         scale = self.widen * np.exp(design @ self.weights)[:, None]
         quantiles = np.maximum(wind[:, None] + scale * (design[:, :KNOTS] @ self.quantiles), 0)

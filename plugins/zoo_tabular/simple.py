@@ -23,13 +23,15 @@ class Climatology(ClimatologyParams):
 
 class Mean(MeanParams):
     def predict(self, x: zoo.Features) -> Array:
-        members = [name.removesuffix(".estimate_kt") for name in x.names]
-        members = [name for name in members if f"{name}.estimate_kt" in x.names]
+        members = [n.removesuffix(".estimate_kt") for n in x.names if n.endswith(".estimate_kt")]
         if not members:
             raise zoo.ZooError("the mean needs strategies to fuse")
-        estimates = x.columns[[f"{name}.estimate_kt" for name in members]].to_numpy()
-        ages = x.columns.reindex(columns=[f"{name}.{AGE}" for name in members], fill_value=0)
-        weights = np.nan_to_num(0.5 ** (ages.to_numpy() / HALF_LIFE_HOURS))
+        estimates = x.matrix([f"{name}.estimate_kt" for name in members], float)
+        weights = np.ones_like(estimates)
+        for column, name in enumerate(members):
+            if f"{name}.{AGE}" in x.names:
+                age = x.matrix([f"{name}.{AGE}"], float)[:, 0]
+                weights[:, column] = np.nan_to_num(0.5 ** (age / HALF_LIFE_HOURS))
         return np.asarray(np.average(estimates, axis=1, weights=weights))
 
 

@@ -31,7 +31,10 @@ class Layout:
 
     def __init__(self, fields: Sequence[Field], required: int, separator: Separator) -> None:
         self.fields, self.required, self.separator = fields, required, separator
-        self.pattern = re.compile(self._pattern_of_first(len(fields)))
+
+    @functools.cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self._pattern_of_first(len(self.fields)))
 
     def _pattern_of_first(self, count: int) -> str:
         rest = self.separator.after_last

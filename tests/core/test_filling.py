@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 import zoo
+from helpers import cloud, registry
+from zoo.compose.builder import Builder
+from zoo.compose.engine import Engine
 from zoo.imagery.filling import filled, gap_shares
+from zoo.registry.selection import select
 
 
 def test_a_gap_mirrors_its_edge_and_fades():
@@ -31,3 +35,15 @@ def test_a_cropped_weak_storm_does_not_grow(shared):
     assert abs((cropped["estimate_kt"] - whole["estimate_kt"]).mean()) < 3
     assert cropped["warning"].str.contains("lacks the outer cloud").all()
     assert not whole["warning"].str.contains("outer cloud").any()
+
+
+def test_a_fitted_model_inside_a_strategy_fills_gaps_and_orders_its_winds_as_it_does_alone():
+    kelvin = (295 + (cloud() - 295) / 3)[10:-10, 10:-10]
+    data = zoo.from_arrays(kelvin, time="2021-08-29", km_per_pixel=5, centres="best-track")
+    alone = zoo.estimate("hurricane", data, inspect=False)
+    known = registry("strategies: {same: {use: hurricane}}")
+    step = Builder(known.catalogue).plan(select(known, ["same"], {})[0])
+    inside = Engine(data, known.catalogue).table(step)
+    assert "lacks the outer cloud" in inside["warning"][0]
+    for name in ("estimate_kt", "wind_10min_kt"):
+        assert inside[name][0] == pytest.approx(alone[name][0], abs=0.01)

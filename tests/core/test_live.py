@@ -6,7 +6,6 @@ import pytest
 
 import zoo
 from helpers import cloud
-from zoo.training.image_network import ImageNetwork
 
 TIMES = pd.date_range("2021-08-29", periods=5, freq="3h")
 KELVIN = np.stack([295 + (cloud(east=10 * n) - 295) * (0.7 + 0.07 * n) for n in range(5)])
@@ -46,12 +45,23 @@ def test_late_repeated_and_bad_frames():
     assert_same(live.update(frames([4])), zoo.estimate(live.model, frames([4])))
 
 
-def test_a_network_sees_each_frame_once(monkeypatch):
-    live, seen, infer = zoo.Live("hurricane"), set(), ImageNetwork.infer
+def test_each_frame_is_measured_once(monkeypatch):
+    live, read, packed = zoo.Live("hurricane"), set(), zoo.Frames.packed
     live.update(frames([0, 1, 2]))
-    monkeypatch.setattr(ImageNetwork, "infer", lambda *a: seen.add(len(a[2])) or infer(*a))
+    monkeypatch.setattr(zoo.Frames, "packed", lambda *a: read.add(len(a[0])) or packed(*a))
     live.update(frames([3]))
-    assert seen == {1}
+    assert read == {1}
+
+
+def test_an_archive_in_parts_gives_the_rows_of_one_in_a_single_part(monkeypatch):
+    kelvin = np.concatenate([KELVIN[:1] * np.nan, KELVIN[:2], KELVIN[2:]])
+    place = {"lat": [15, 15, 15, -15, -15, -15], "lon": 160, "storm_id": list("ABBCCC")}
+    data = zoo.from_arrays(kelvin, time=TIMES[[0, 0, 1, 2, 3, 4]], km_per_pixel=5, **place)
+    model = zoo.load_model("hurricane")
+    whole = zoo.estimate(model, data)
+    monkeypatch.setattr("zoo.results.applying.FRAMES_AT_ONCE", 1)
+    assert whole["estimate_kt"].isna().tolist() == [True] + [False] * 5
+    pd.testing.assert_frame_equal(zoo.estimate(model, data, plot="parts.png"), whole, atol=0.011)
 
 
 def test_a_spoiled_copy_or_a_wrong_year_leaves_the_record_alone():

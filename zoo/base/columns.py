@@ -56,5 +56,9 @@ def text_column(table: pd.DataFrame, name: str) -> pd.Series:
         print(list(zoo.tables.text_column(table, "name")))  # ['Ida', '']
         ```
     """
-    values = table.reindex(columns=[name])[name]
+    if name not in table:
+        return pd.Series("", table.index, str, name)
+    values = table[name]
+    if isinstance(values.dtype, pd.StringDtype):
+        return values.fillna("").astype(str)
     return values.astype(object).where(values.notna(), "").astype(str)

@@ -24,7 +24,7 @@ class Memory:
         new = {key: row for row, key in enumerate(keys) if key not in places}
         if new or topic not in self._found:
             found = find(np.array(list(new.values()), int))
-            self._found[topic] = self._found[topic].followed_by(found) if places else found
+            self._found[topic] = Table.stacked([self._found[topic], found]) if places else found
             places |= {key: place for place, key in enumerate(new, len(places))}
         return self._found[topic].take(np.array([places[key] for key in keys], int))
 

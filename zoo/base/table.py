@@ -1,6 +1,6 @@
 """The table that steps pass to each other. A DataFrame costs more to make than most steps do."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -84,15 +84,18 @@ class Table:
         sources[rows] = np.arange(self.rows)
         return self._filled(sources)
 
-    def followed_by(self, other: "Table") -> "Table":
-        """Its rows and then the other's."""
-        if list(self) == list(other) and all(
-            isinstance(self[name], np.ndarray) and self[name].dtype == other[name].dtype
-            for name in self
-        ):
-            both = {name: np.concatenate([self[name], other[name]]) for name in self}
-            return Table(both, self.rows + other.rows)
-        return Table.of(pd.concat([self.frame(), other.frame()]))
+    @classmethod
+    def stacked(cls, tables: Sequence["Table"]) -> "Table":
+        """Their rows in turn. The columns are in the order of the table that has most."""
+        if len(tables) == 1:
+            return tables[0]
+        widest_first = sorted(tables, key=lambda table: -len(table.columns))
+        names = dict.fromkeys(name for table in widest_first for name in table)
+        columns = {
+            name: _joined([each[name] if name in each else each.numbers(name) for each in tables])
+            for name in names
+        }
+        return cls(columns, sum(map(len, tables)))
 
     def _filled(self, sources: Array) -> "Table":
         """A source of -1 gives a missing row."""
@@ -105,6 +108,12 @@ def _values(column: pd.Series) -> Any:
     """Text becomes objects. Categories and the like keep their own kind of array."""
     is_plain = isinstance(column.dtype, np.dtype | pd.StringDtype)
     return column.to_numpy() if is_plain else column.array
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts)
+    return _values(pd.concat([pd.Series(part) for part in parts]))
 
 
 class FrameOnDemand:

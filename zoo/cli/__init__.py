@@ -1,5 +1,6 @@
 """The `zoo` command. Each subcommand is a thin call of a public function."""
 
+import gc
 import logging
 import os
 import signal
@@ -23,6 +24,8 @@ for module in (applying, browsing, data, fitting, history, watching):
 
 
 def main() -> None:
+    # Imports make many objects that all stay, and collecting among them is a tenth of a short run.
+    gc.set_threshold(50_000)
     # Idle OpenMP threads should soon yield their core to any other run.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # No Python process that a library starts may import from the working folder.

@@ -31,6 +31,7 @@ PICTURE_WORDS = {
 SLIVER, SMALL_GAP, LARGE_GAP = 0.01, 0.1, 0.2  # shares of a storm's surroundings
 TOO_SMALL = "the picture lacks the outer cloud, so size is a guess and a strong wind may read low"
 OutputOf = Callable[[Step], Table | Images]
+Summary = Callable[[Frames], Table]
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,14 @@ class Domain:
     usual_gap: float | None = None  # the most of their surroundings that nine frames in ten lacked
 
     def review(
-        self, data: Dataset, output_of: OutputOf, root: Step, catalogue: Catalogue
+        self, data: Dataset, output_of: OutputOf, root: Step, catalogue: Catalogue, summary: Summary
     ) -> tuple[Array, Array]:
         """For each row, a reason to give no estimate and a warning, or ''."""
         reason = self.lacking(data, output_of, root, catalogue)
         if self.most_land < 1:
             reason[_land_around(data) > self.most_land] = OVER_LAND
         outside = texts(len(data))
-        measures = _measures(output_of, root, np.arange(len(data))) if self.ranges else {}
+        measures = _measures(output_of, root, np.arange(len(data)), summary) if self.ranges else {}
         if names := [name for name in measures if name in self.ranges]:
             low, high = np.array([self.ranges[name] for name in names]).T
             departures = np.abs(Table(measures, len(data)).matrix(names) - (low + high) / 2)
@@ -144,7 +145,7 @@ def observe_domain(output_of: OutputOf, root: Step, data: Dataset, trained: Arra
         return Domain()
     seen = data.take(rows)
     placed, land = ~np.isnan(seen.column("lat")), _land_around(seen)
-    measures = _measures(output_of, root, rows, SAMPLED_FRAMES)
+    measures = _measures(output_of, root, rows, lambda frames: picture_summary(_sample(frames)))
     ranges = {
         name: [float(np.nanmin(values)), float(np.nanmax(values))]
         for name, values in measures.items()
@@ -161,13 +162,14 @@ def observe_domain(output_of: OutputOf, root: Step, data: Dataset, trained: Arra
 
 
 def _usual_gap(frames: Frames) -> float:
-    sample = frames.take(slice(None, None, 1 + len(frames) // SAMPLED_FRAMES))
-    return float(np.quantile(gap_shares(sample), 0.9))
+    return float(np.quantile(gap_shares(_sample(frames)), 0.9))
 
 
-def _measures(
-    output_of: OutputOf, root: Step, rows: Array, most: int | None = None
-) -> dict[str, Array]:
+def _sample(frames: Frames) -> Frames:
+    return frames.take(slice(None, None, 1 + len(frames) // SAMPLED_FRAMES))
+
+
+def _measures(output_of: OutputOf, root: Step, rows: Array, summary: Summary) -> dict[str, Array]:
     """What fitted steps take from the data: feature columns, and a summary of the pictures."""
     measures: dict[str, Array] = {}
     for source in _sources(root.walk()):
@@ -175,9 +177,7 @@ def _measures(
         if isinstance(output, Table):
             measures |= {name: output.numbers(name)[rows] for name in output.names_of("iuf")}
         elif "mean temperature" not in measures:
-            measures |= _picture_summary(
-                output.frames.take(rows[:: 1 + len(rows) // most] if most else rows)
-            )
+            measures |= summary(output.frames.take(rows)).columns
     return measures
 
 
@@ -192,9 +192,9 @@ def _needed_by(root: Step) -> Iterable[Step]:
     return root.walk({step.key for step in root.walk() if step.kind == LATEST})
 
 
-def _picture_summary(frames: Frames) -> dict[str, Array]:
+def picture_summary(frames: Frames) -> Table:
     rows, columns = (3 * index for index in np.nonzero(frames.grid.radius[::3, ::3] < 250))
     ways = (np.nanmin, np.nanmean, np.nanmax)
     batches = (batch.at(rows, columns) for batch in frames.batches())
     summaries = [[way(kelvin, axis=1) for way in ways] for kelvin in batches]
-    return dict(zip(PICTURE_WORDS, np.hstack(summaries), strict=True))
+    return Table(dict(zip(PICTURE_WORDS, np.hstack(summaries), strict=True)), len(frames))

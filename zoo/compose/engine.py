@@ -12,7 +12,7 @@ from zoo.base.columns import Array
 from zoo.base.errors import ZooError, unknown
 from zoo.base.table import Table, or_empty, same_values, texts
 from zoo.compose import fusing
-from zoo.compose.domain import Domain
+from zoo.compose.domain import Domain, picture_summary
 from zoo.compose.fusing import LATEST
 from zoo.compose.outputs import (
     REASON,
@@ -30,6 +30,7 @@ from zoo.compose.periods import with_periods_in_order
 from zoo.compose.state import advice_about
 from zoo.compose.steps import GATHER, WHOLE, Step
 from zoo.dataset.dataset import Dataset
+from zoo.imagery.frames import Frames
 from zoo.imagery.views import Images
 from zoo.interfaces import Features, Sequences
 from zoo.registry.catalogue import Catalogue
@@ -89,7 +90,9 @@ class Engine:
         """A whole model's output in its own standard, with its refusals and warnings."""
         engine = self._without_blind_members(root, domain)
         output = engine.columns(root)
-        refusal, unfamiliar = domain.review(self.data, engine.output, root, self.catalogue)
+        refusal, unfamiliar = domain.review(
+            self.data, engine.output, root, self.catalogue, self.picture_summary
+        )
         reason = first_reason(output[REASON], refusal)
         tables = (engine.columns(step) for step in root.walk() if step.kind != "features")
         own = [or_empty(table[WARNING]) for table in tables if WARNING in table]
@@ -175,8 +178,15 @@ class Engine:
             raise ZooError(f"{step.name}: {unknown('column', name, [*table, *sourced])}")
         return table[name].astype(str).str.removesuffix(".0").where(table[name].notna(), "")
 
+    def picture_summary(self, frames: Frames) -> Table:
+        return picture_summary(frames)
+
     def _features(self, step: Step, x: Features, reasons: Array) -> Output:
-        data = replace(self.data, table=self.data.table.copy(deep=False))
+        output = self._source_output(step, self.data, x)
+        return output if isinstance(output, Images) else with_reasons(output, reasons)
+
+    def _source_output(self, step: Step, data: Dataset, x: Features) -> Output:
+        data = replace(data, table=data.table.copy(deep=False))
         output = step.build(self.catalogue).compute(data, x)
         if not isinstance(output, Images | pd.DataFrame) or len(output) != len(x):
             raise ZooError(f"compute() must return a DataFrame or Images of {len(x)} rows")
@@ -185,7 +195,7 @@ class Engine:
         output = output.rename(columns=str)
         if (again := output.columns.duplicated()).any():
             raise ZooError(f"compute() gives two columns called '{output.columns[again][0]}'")
-        return with_reasons(Table.of(output), reasons)
+        return Table.of(output)
 
     def _predict(self, step: Step, x: Features, reasons: Array) -> Table:
         fold = np.full(len(x), WHOLE)

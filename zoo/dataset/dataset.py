@@ -1,6 +1,6 @@
 """A data set: one table of observations, sorted by storm and time, and their frames."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -29,7 +29,8 @@ BOOKKEEPING = frozenset({"split", "image", "reason"})
 CORPUS = "_corpus"  # where data sets were combined, the names of those that have the row, as a+b
 OWN_SPLIT = "_own_split"  # the split that those give it
 FAMILY = "_family"  # the same for all the identifiers of one storm
-PRIVATE = frozenset({CORPUS, OWN_SPLIT, FAMILY, EARLIER_WIND})
+MOVED, SMALL = "_moved", "_small"  # warnings about a frame's centre, and about its size
+PRIVATE = frozenset({CORPUS, OWN_SPLIT, FAMILY, MOVED, SMALL, EARLIER_WIND})
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,6 +227,12 @@ class Dataset:
             table=self.table.iloc[rows].reset_index(drop=True),
             frames=None if self.frames is None else self.frames.take(rows),
         )
+
+    def storms_in_parts(self, rows: int) -> Iterator["Dataset"]:
+        """Whole storms, about so many rows at a time."""
+        first_rows = np.searchsorted(self.storm, self.storm)
+        for part in np.split(np.arange(len(self)), np.flatnonzero(np.diff(first_rows // rows)) + 1):
+            yield self.take(part)
 
     def usable_rows(self) -> Array:
         return np.flatnonzero(self.table["reason"] == "")

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from zoo.base.columns import Array
 from zoo.base.errors import ZooError
 from zoo.dataset.dataset import Dataset
 
 
-def extended(record: Dataset | None, new: Dataset, is_refused: Array | None = None) -> Dataset:
+def extended(record: Dataset | None, new: Dataset) -> Dataset:
     """In order of time, with its own copy of the frames. A new row that is not refused wins."""
     frames = new.frames and new.frames.copied()
     if record is None:
@@ -23,7 +22,7 @@ def extended(record: Dataset | None, new: Dataset, is_refused: Array | None = No
         frames=frames and frames.followed_by(record.pictures()),
         labels=new.labels | record.labels,
     )
-    is_refused = (new.table["reason"] != "").to_numpy() if is_refused is None else is_refused
+    is_refused = (new.table["reason"] != "").to_numpy()
     rank = np.r_[2 * is_refused, np.where(record.table["reason"] == "", 1, 3)]
     rows = whole.table[["time"]].assign(rank=rank)
     kept = rows.sort_values(["time", "rank"]).drop_duplicates("time")

@@ -3,6 +3,8 @@
 To a network, missing pixels look like a sheet of middle cloud, and so like a large storm.
 """
 
+import functools
+
 import numpy as np
 
 from zoo.base.columns import Array
@@ -30,11 +32,24 @@ def filled(frames: Frames, rows: Array) -> Frames:
 
 def _fill(packed: Array, km_per_pixel: float) -> None:
     """A gap mirrors what lies across its edge, and fades to the usual far from a storm."""
-    from scipy.ndimage import distance_transform_edt
+    gaps, edge, across, kept = _ways_across((packed == 0).tobytes(), len(packed), km_per_pixel)
+    pixels = packed.reshape(-1)
+    mirrored = np.where(pixels[across] == 0, pixels[edge], pixels[across])
+    pixels[gaps] = np.rint(kept * mirrored + (1 - kept) * FAR_KELVIN * STEPS_PER_KELVIN)
 
-    is_missing = packed == 0
-    distance, edge = distance_transform_edt(is_missing, return_indices=True)
-    across = tuple((2 * edge - np.indices(packed.shape)).clip(0, len(packed) - 1))
-    mirrored = np.where(is_missing[across], packed[tuple(edge)], packed[across])
-    kept = np.exp(-distance * km_per_pixel / FADE_KM)
-    packed[:] = np.rint(kept * mirrored + (1 - kept) * FAR_KELVIN * STEPS_PER_KELVIN)
+
+@functools.lru_cache(maxsize=8)  # a storm's pictures mostly lack the same pixels
+def _ways_across(mask: bytes, side: int, km_per_pixel: float) -> tuple[Array, Array, Array, Array]:
+    """The missing pixels; for each, the nearest known one, its mirror there, and what is kept."""
+    import cv2
+
+    is_missing = np.frombuffer(mask, bool).reshape(side, side)
+    _, labels = cv2.distanceTransformWithLabels(
+        is_missing.view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    gaps, known = np.array(np.nonzero(is_missing)), np.array(np.nonzero(~is_missing))
+    edge = known[:, labels[is_missing] - 1]  # OpenCV numbers the known pixels from 1, row by row
+    across = (2 * edge - gaps).clip(0, side - 1)
+    kept = np.exp(-np.hypot(*(edge - gaps)) * km_per_pixel / FADE_KM)
+    gaps, edge, across = (rows * side + columns for rows, columns in (gaps, edge, across))
+    return gaps, edge, across, kept

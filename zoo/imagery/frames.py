@@ -10,6 +10,7 @@ import xxhash
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
+from zoo.base.table import Table
 from zoo.imagery.grid import Grid
 from zoo.storage.cache import mark_used
 
@@ -38,6 +39,10 @@ class Store:
         if self.file:
             self._verify(self._pixels, self.file, slots, digests)
         return self._pixels[:, self.channels.index(channel)]
+
+    def release(self) -> None:
+        if self.file:
+            self._pixels = None
 
     def _mapped(self) -> Array:
         assert self.file
@@ -200,6 +205,16 @@ class Frames:
         packed -= neutral
         return packed.view(np.int16)
 
+    def identities(self) -> Table:
+        """What decides each frame's pixels."""
+        down, right = self.moves.T
+        return Table({"pixels": self.digests, "down": down, "right": right}, len(self))
+
+    def release(self) -> None:
+        """Gives back the memory in which the cache files' pages were mapped."""
+        for store in self.stores:
+            store.release()
+
     def window_km(self, margin: int) -> float:
         """From the centre to the side of what that margin leaves."""
         return (self.grid.pixels / 2 - margin) * self.grid.km_per_pixel
@@ -250,8 +265,11 @@ class Frames:
             warmest = np.nanmax(core, axis=1)
             ```
         """
-        flat = self.packed(channel).reshape(len(self), -1)
-        return _unpack(flat.take(rows * self.grid.pixels + columns, axis=1))
+        last = self.grid.pixels - 1
+        margin = max(int(min(np.min([rows, last - rows]), np.min([columns, last - columns]))), 0)
+        side = self.grid.pixels - 2 * margin
+        flat = self.packed(channel, margin).reshape(len(self), side * side)
+        return _unpack(flat.take((rows - margin) * side + columns - margin, axis=1))
 
     def batches(self, size: int = 256) -> Iterator["Frames"]:
         """Splits the frames, so that a large data set need not fit in memory.

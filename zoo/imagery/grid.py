@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
@@ -352,11 +353,10 @@ def _ascending(axis: Array) -> tuple[Array, Array]:
 
 def _index(values: Array, axis: Array) -> Array:
     """Fractional positions along an ascending axis; NaN beyond its ends and within its gaps."""
-    from scipy.ndimage import median_filter
-
     index = np.interp(values, axis, np.arange(len(axis)), np.nan, np.nan)
     steps = np.diff(axis)
-    for gap in np.flatnonzero(steps > GAP_STEPS * median_filter(steps, 7, mode="mirror")):
+    usual = np.median(sliding_window_view(np.pad(steps, 3, "reflect"), 7), axis=1)
+    for gap in np.flatnonzero(steps > GAP_STEPS * usual):
         index[(index > gap) & (index < gap + 1)] = np.nan
     return np.asarray(index)
 

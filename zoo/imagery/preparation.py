@@ -17,6 +17,7 @@ from zoo.base.errors import ZooError
 from zoo.base.files import cache_folder, digest
 from zoo.base.identity import code_of
 from zoo.base.progress import progress
+from zoo.base.threads import thread_count
 from zoo.imagery.frames import INDEX, STEPS_PER_KELVIN, Frames, Store, checksum
 from zoo.imagery.grid import Grid, Target, Unusable
 from zoo.imagery.quality import screen
@@ -26,7 +27,7 @@ PREPARING_CODE = (
     *(f"parsing/{name}.py" for name in ("pictures", "colours", "netcdf", "wavelengths")),
 )
 _BATCH = 512  # frames between two commits of the index
-_WORKERS = min(os.cpu_count() or 1, 16)
+_WORKERS = thread_count()
 
 
 @dataclass(frozen=True)

@@ -98,10 +98,8 @@ def _verdicts(
 
 
 def _identities(data: Dataset) -> Table:
-    frames = data.pictures()
-    down, right = frames.moves.T
-    marks = {"pixels": frames.digests, "down": down, "right": right}
-    return Table(marks | {"lat": data.column("lat"), "southern": data.southern}, len(data))
+    place = {"lat": data.column("lat"), "southern": data.southern}
+    return data.pictures().identities().updated(place)
 
 
 def moved(data: Dataset, moves: Array) -> Dataset:

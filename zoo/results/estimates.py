@@ -8,11 +8,11 @@ import pandas as pd
 from zoo.base.columns import Array
 from zoo.base.errors import ZooError
 from zoo.base.table import Table
-from zoo.compose.engine import Engine
 from zoo.compose.learned import among
 from zoo.compose.model import Model
 from zoo.compose.outputs import REASON, WARNING, in_standard
 from zoo.dataset.dataset import CORPUS, Dataset
+from zoo.registry.catalogue import Catalogue
 from zoo.registry.declarations import Column
 from zoo.results.agreement import reconciled
 from zoo.results.changes import CHANGES, change_over
@@ -40,16 +40,17 @@ FROM_DATA = [
 
 def estimates_table(
     model: Model,
-    engine: Engine,
+    output: Table,
     data: Dataset,
+    catalogue: Catalogue,
     wanted: WindStandard | None = None,
     conversion: str | None = None,
 ) -> pd.DataFrame:
-    """The output columns, led by the wind of the `wanted` standard."""
+    """From `Model.estimates` to the output columns, led by the wind of the `wanted` standard."""
     wanted = wanted or model.wind
     own = model.winds if model.leading_for(wanted) != model.wind else [model.wind]
-    output = in_standard(model.estimates(engine, data), model.root.targets, own, wanted, conversion)
-    groups = [name for name, each in engine.catalogue.declared(Column).items() if each.groups]
+    output = in_standard(output, model.root.targets, own, wanted, conversion)
+    groups = [name for name, each in catalogue.declared(Column).items() if each.groups]
     known = [name for name in (*FROM_DATA, *groups) if name in data.table and name not in output]
     table = Table.of(data.table[known]).updated(output.columns)
     if data.corpora:
@@ -63,7 +64,7 @@ def estimates_table(
     columns["category"] = wanted.categorise(columns[ESTIMATE])
     if model.simulated:
         columns[WARNING] = _led_by("simulated training data", columns[WARNING])
-    if model.root.looks_ahead_on(engine.data, engine.catalogue):
+    if model.root.looks_ahead_on(data, catalogue):
         columns[WARNING] = _led_by(LOOKS_AHEAD_MARK, columns[WARNING])
     columns |= {"agency": wanted.agency, "averaging_minutes": wanted.averaging_minutes}
     if wanted.conversion:

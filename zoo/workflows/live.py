@@ -1,10 +1,12 @@
 """Estimates for storms in progress, a few frames at a time."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from zoo.base.memory import Memory
 from zoo.compose.model import Model
 from zoo.dataset.dataset import Dataset
 from zoo.dataset.record import extended
@@ -56,6 +58,7 @@ class Live:
         choices = averaging_minutes, convert, inspect, device
         self._applier = Applier(self.model, self.registry.catalogue, *choices)
         self._records: dict[str, Dataset] = {}
+        self._memories: dict[str, Memory] = {}
 
     @cache_lease()
     def update(self, data: Data | Dataset, **loading: Any) -> pd.DataFrame:
@@ -79,8 +82,9 @@ class Live:
         records, tables = {}, []
         for storm, rows in data.table.groupby("storm_id").indices.items():
             new = data.take(rows)
-            records[storm] = self._with_new(self._records.get(storm), new)
-            table = self._applier.apply(records[storm]).table
+            applier = replace(self._applier, memory=self._memories.setdefault(storm, Memory()))
+            records[storm] = _with_new(self._records.get(storm), new, applier)
+            table = applier.table_of_filled(records[storm])
             tables.append(table[table["time"].isin(new.table["time"])])
         self._records |= records
         return pd.concat(tables, ignore_index=True)
@@ -92,10 +96,11 @@ class Live:
             storm_id: its identifier. An unknown one is ignored.
         """
         self._records.pop(str(storm_id), None)
+        self._memories.pop(str(storm_id), None)
 
-    def _with_new(self, record: Dataset | None, new: Dataset) -> Dataset:
-        is_refused = self._applier.checked(new)[0].table["reason"] != ""
-        record = extended(record, new, is_refused.to_numpy())
-        refuse_gaps(record.table)
-        refuse_jumps(record.table, "the storm's record")
-        return record
+
+def _with_new(record: Dataset | None, new: Dataset, applier: Applier) -> Dataset:
+    record = extended(record, applier.filled(applier.checked(new)))
+    refuse_gaps(record.table)
+    refuse_jumps(record.table, "the storm's record")
+    return record

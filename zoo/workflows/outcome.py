@@ -69,7 +69,7 @@ def write_result(
     folder: Path, plan: dict[str, Any], root: Step, composer: Composer, data: Dataset
 ) -> Result:
     model = _model(plan["name"], root, composer)
-    table = estimates_table(model, composer, data)
+    table = estimates_table(model, model.estimates(composer, data), data, composer.catalogue)
     notes = [note for step in root.walk() for note in step.notes]
     notes += _set_learned_aside(table, model, composer)
     stages = [_stage(step, composer) for step in root.walk() if step.learns_here]
