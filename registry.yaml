@@ -65,6 +65,8 @@ features:
     lags_hours: [6, 12]
     max_hours: [24, 72]
 
+  brief-history: {use: best-history, features: brief-frame}
+
   # For `hurricane`. None has a longitude or a date, which would tell the corpora apart.
   hurricane-history: {use: best-history, features: hurricane-frame}
   hurricane-size-history:
@@ -111,6 +113,16 @@ models:
     features: [best-frame, position, eye-dvorak, eye]
     epochs: 6
     favour_strong: 1
+  brief-frame:
+    about: best-frame with a smaller view and fewer epochs
+    use: best-frame
+    features: {use: ir-core, pixels: 64}
+    epochs: 8
+    learning_rate: 3.0e-3
+  brief-net:
+    use: best-net
+    features: [brief-frame, brief-history, position, land-and-motion, eye-dvorak, eye-dvorak-history]
+  brief-sequence: {use: best-sequence, features: [brief-frame, position, eye-dvorak, eye]}
   hurricane-frame:
     about: the single-frame part of hurricane, taught to expect other satellites and bad centres
     use: timm
@@ -170,6 +182,10 @@ strategies:
   best:
     about: our most accurate strategy for imagery, with 90% intervals
     smooth: {fuse: [best-net, best-trees, best-sequence], with: mean}
+    with: interval
+  best-brief:
+    about: nearly the accuracy of best, in a fifth of its time
+    smooth: {fuse: [brief-net, brief-sequence], with: mean}
     with: interval
   hurricane-recipe:
     about: wind, pressure and size from one image network and the storm's past; shipped as hurricane
