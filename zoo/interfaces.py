@@ -38,7 +38,7 @@ class Features:
         target: what `y` and `estimate_kt` hold, in that target's own unit.
     """
 
-    columns: FrameOnDemand = FrameOnDemand()
+    columns: pd.DataFrame = FrameOnDemand()
     pictures: Images | None = None
     standard: WindStandard = field(default_factory=WindStandard)
     device: str = "cpu"
@@ -133,7 +133,7 @@ class Sequences(Features):
         hours: each row's time. Only differences within a storm have meaning.
     """
 
-    earlier: FrameOnDemand = FrameOnDemand()
+    earlier: pd.DataFrame = FrameOnDemand()
     storm: Array
     hours: Array
 

@@ -31,4 +31,6 @@ class Memory:
 
 def _comparable(values: Array) -> list[object]:
     """A missing value differs even from itself."""
-    return list(np.where(pd.isna(values), None, np.asarray(values, object)))
+    cells = np.array(values, object)
+    cells[pd.isna(values)] = None
+    return list(cells)
