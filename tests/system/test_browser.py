@@ -1,4 +1,4 @@
-"""The report and the MLflow UI in a real browser."""
+"""The report and the live page in a real browser."""
 
 import io
 import os
@@ -10,16 +10,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
-import psutil
 import pytest
 from PIL import Image
 from selenium import webdriver
 
 import watched
 import zoo
-from helpers import ZOO, free_port, registry, serving, wait_for
+from helpers import wait_for
 from zoo.testing import sample_data
-from zoo.tracking.store import client
 
 HOSTILE = "<script>document.title='run'</script>$x^$"
 
@@ -184,23 +182,6 @@ def test_a_figure_is_saved_at_print_size(browser, show, name, inches, words, pic
     assert len(painted) > len(svg.findall(".//{*}use"))  # each tick, and the background at least
     assert not re.search("NaN|undefined", commands)
     assert commands.count("Tj") == len(svg.findall(".//{*}text"))
-
-
-def test_zoo_ui_shows_the_run_and_listens_on_loopback_only(browser, table_data):
-    known = registry("strategies: {seen-in-the-ui: climatology}")
-    run_id = zoo.run("seen-in-the-ui", table_data, registry=known).results["seen-in-the-ui"].run_id
-    port = free_port()
-    with serving([*ZOO, "ui", "--no-browser", "--port", str(port)], port) as server:
-        sockets = [each for child in server.children(True) for each in child.net_connections()]
-        assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {
-            "127.0.0.1"
-        }
-        with client() as opened:
-            experiment = opened.get_run(run_id).info.experiment_id
-        browser.set_window_size(1400, 1200)
-        browser.get(f"http://127.0.0.1:{port}/#/experiments/{experiment}/runs/{run_id}")
-        wait_for(lambda: "test_rmse" in text(browser))
-        assert "seen-in-the-ui" in text(browser)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -133,7 +133,10 @@ class Builder:
         params = step.params
         if step.has_component:
             component = self.catalogue.get(step.kind, step.use)
-            params, identity = component.deciding(params), [self._code(component.load()), *identity]
+            params, identity = (
+                component.deciding(params),
+                [self.code_of(component.load()), *identity],
+            )
         targets = [asdict(each) for each in step.targets]
         step.key = digest(core_code(), step.kind, step.use, params, targets, inputs, identity)
         return self.steps.setdefault(step.key, step)
@@ -206,7 +209,7 @@ class Builder:
         is_able = isinstance(built, LearnsTogether) and built.learns_together
         return step.kind == "estimator" and is_able
 
-    def _code(self, cls: type) -> str:
+    def code_of(self, cls: type) -> str:
         if cls not in self._codes:
             self._codes[cls] = plugin_code(cls)
         return self._codes[cls]

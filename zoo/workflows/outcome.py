@@ -188,7 +188,7 @@ def _components(root: Step, composer: Composer) -> dict[str, dict[str, str]]:
     return {
         f"{each.kind} {each.name}": {
             "plugin": Path(each.plugin).name,  # a local one is the same wherever it lies
-            "code": composer.planner._code(each.load()),
+            "code": composer.planner.code_of(each.load()),
         }
         for each in used
     }
