@@ -71,6 +71,11 @@ class KaplanDemariaParams:
 
 
 # The analysis's columns as reasons and warnings call them.
+SCENES = (
+    "The scene is the Dvorak cloud pattern: an eye (EYE; pinhole EYE/P or EYEP; large EYE/L or"
+    " EYEL), a uniform or irregular dense overcast (UNIFRM; IRRCDO or RCDO), an embedded centre"
+    " (EMBC), a curved band (CRVBND), or sheared cloud (SHEAR)."
+)
 WORDS = {
     "the Dvorak T-number": "adjusted_raw_t ci_wind raw_t_wind rule rapid_weakening",
     "the Dvorak scene type": "eye_scene cloud_scene scene_*",
@@ -106,6 +111,6 @@ def register_components(register: zoo.Register) -> None:
     for about, names in WORDS.items():
         for name in names.split():
             register.column(zoo.Column(name, about=about))
-    register.column(zoo.Column("scene", shown=True, groups=True))
+    register.column(zoo.Column("scene", shown=True, groups=True, codes=SCENES))
     register.column(zoo.Column("tables", shown=True))
     register.column(zoo.Column("*temp_c", missing=(99.5,)))

@@ -10,6 +10,8 @@ from zoo_adt.enhancement import BD, ZERO_CELSIUS
 from zoo_adt.measure import CLOUD_KM, EYE_KM, SPIRAL_ANGLES, SPIRAL_STARTS, spiral_points
 
 HALF_WIDTH_KM = 300
+BLUE, YELLOW, ORANGE = "#56b4e9", "#f0e442", "#d55e00"
+LINES = {BLUE: f"{EYE_KM} and {CLOUD_KM} km", YELLOW: "coldest closed ring", ORANGE: "curved band"}
 KEY_STEP = 0.25  # degrees, so that every edge of the curve lies between two shades
 # Each step's grey at its warm and cold end: two ramps, then dark grey, medium grey, light grey,
 # black, white, cold medium grey and cold dark grey.
@@ -34,6 +36,7 @@ def enhanced(kelvin: Array) -> Array:
 
 def draw(axes: Any, kelvin: Array, half_km: float, analysis: pd.Series, southern: bool) -> None:
     from matplotlib.colors import ListedColormap
+    from matplotlib.lines import Line2D
 
     celsius = np.arange(BD[-1], BD[0], KEY_STEP) + KEY_STEP / 2
     axes.imshow(
@@ -48,9 +51,9 @@ def draw(axes: Any, kelvin: Array, half_km: float, analysis: pd.Series, southern
     axes.set(xlim=(-HALF_WIDTH_KM, HALF_WIDTH_KM), ylim=(-HALF_WIDTH_KM, HALF_WIDTH_KM))
     turn = np.linspace(0, 2 * np.pi, 90)
     rings = (
-        (EYE_KM, "#56b4e9"),
-        (CLOUD_KM, "#56b4e9"),
-        (analysis.get("cw_radius_km", np.nan), "#f0e442"),
+        (EYE_KM, BLUE),
+        (CLOUD_KM, BLUE),
+        (analysis.get("cw_radius_km", np.nan), YELLOW),
     )
     for km, colour in rings:
         axes.plot(km * np.cos(turn), km * np.sin(turn), color=colour, linewidth=0.9)
@@ -58,11 +61,12 @@ def draw(axes: Any, kelvin: Array, half_km: float, analysis: pd.Series, southern
     if not label:
         label = f"{analysis['scene']}  raw T {analysis['raw_t']:.1f}  CI {analysis['ci']:.1f}"
         limit = BD[int(analysis.get("band_step", 0)) or 2] + ZERO_CELSIUS
-        axes.plot(
-            *_coldest_spiral(kelvin <= limit, half_km, southern), color="#d55e00", linewidth=1.4
-        )
+        axes.plot(*_coldest_spiral(kelvin <= limit, half_km, southern), color=ORANGE, linewidth=1.4)
     box = {"facecolor": "black", "alpha": 0.7, "pad": 2, "linewidth": 0}
     axes.text(0.02, 0.03, label, transform=axes.transAxes, color="white", fontsize=8, bbox=box)
+    keys = [Line2D([], [], color=colour, label=words) for colour, words in LINES.items()]
+    look = {"facecolor": "black", "labelcolor": "white", "edgecolor": "none", "framealpha": 0.7}
+    axes.legend(handles=keys, loc="upper left", fontsize=6.5, handlelength=1, frameon=True, **look)
 
 
 def _coldest_spiral(cold: Array, half_km: float, southern: bool) -> tuple[Array, Array]:

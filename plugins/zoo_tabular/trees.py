@@ -4,7 +4,6 @@ import functools
 import sys
 from typing import Any
 
-import lightgbm
 import numpy as np
 
 import zoo
@@ -34,11 +33,13 @@ class LightGbm(LightGbmParams):
 
     def fit_further(self, x: zoo.Features, y: Array, context: zoo.Context) -> None:
         """Adds a tenth as many trees again."""
-        self._boost(x, y, context, max(self.trees // 10, 1), lightgbm.Booster(model_str=self.text))
+        self._boost(x, y, context, max(self.trees // 10, 1), _booster(self.text))
 
     def _boost(
         self, x: zoo.Features, y: Array, context: zoo.Context, trees: int, start: Any
     ) -> None:
+        import lightgbm  # late, since it brings scikit-learn, and a cached run needs neither
+
         settings: dict[str, Any] = DEFAULTS | {"seed": context.seed, "num_leaves": self.leaves}
         if len(self.names) < 10:
             settings["feature_fraction"] = 1
@@ -61,4 +62,6 @@ class LightGbm(LightGbmParams):
 
 @functools.lru_cache(maxsize=32)
 def _booster(text: str) -> Any:
+    import lightgbm
+
     return lightgbm.Booster(model_str=text)

@@ -1,5 +1,6 @@
 """The ONNX graphs with which the shipped models estimate."""
 
+import pickle
 import shutil
 import subprocess
 import sys
@@ -32,7 +33,7 @@ def test_shipped_graphs_answer_as_the_torch_code_does(name, monkeypatch):
         data = zoo.from_arrays(kelvin, time=data.table["time"], km_per_pixel=5.08, **place)
     networks = [step for step in model.root.walk() if "epochs" in step.params]
     assert all(step.exported(fold) for step in networks for fold in step.folds)
-    by_graphs = zoo.estimate(model, data, inspect=False)
+    by_graphs = zoo.estimate(pickle.loads(pickle.dumps(model)), data, inspect=False)
     monkeypatch.setattr(Step, "exported", lambda *_: None)
     assert by_graphs["estimate_kt"].notna().any()
     pd.testing.assert_frame_equal(by_graphs, zoo.estimate(model, data, inspect=False), atol=0.021)

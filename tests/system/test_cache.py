@@ -1,5 +1,6 @@
 """The cache survives damage, and pruning while it is in use."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import zoo
 from helpers import registry, write_picture_data
@@ -98,3 +100,26 @@ with cache_lease():
         assert zoo.prune_cache(0) == []
         process.kill()
     assert len(zoo.prune_cache(0)) == 1
+
+
+def test_a_repeated_run_draws_nothing_again_unless_it_changed_or_was_damaged(
+    table_data, cold_cache, monkeypatch
+):
+    drawn, savefig = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda *a, **k: drawn.append(1) or savefig(*a, **k))
+
+    def charts(trees):
+        drawn.clear()
+        known = registry(
+            f"strategies: {{s: {{use: lightgbm, features: position, trees: {trees}}}}}"
+        )
+        page = zoo.run("s", table_data, registry=known, out="out").report.read_text()
+        return re.findall('src="data:image[^"]+', page), len(drawn)
+
+    first, count = charts(2)
+    assert charts(2) == (first, 0)
+    assert charts(9)[0] != first
+    for file in cold_cache.glob("outputs/*.msgpack"):
+        file.write_bytes(file.read_bytes()[:-9] + b"damaged..")
+    again, count_again = charts(2)
+    assert len(again) == len(first) and count_again == count > 0

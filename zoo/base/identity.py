@@ -2,7 +2,6 @@
 
 import dis
 import functools
-import importlib.machinery
 import importlib.metadata
 import importlib.util
 import inspect
@@ -25,11 +24,13 @@ log = logging.getLogger(__name__)
 LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "torch", "timm")
 FITTING_CODE = (
     "interfaces.py",
+    "base/table.py",
     "training/*.py",
     "compose/state.py",
     "dataset/dataset.py",
-    *(f"compose/{name}.py" for name in ("causality", "composer", "domain", "engine", "outputs")),
-    *(f"imagery/{name}.py" for name in ("frames", "sampling", "views")),
+    *(f"compose/{name}.py" for name in ("causality", "composer", "domain", "engine")),
+    *(f"compose/{name}.py" for name in ("fusing", "outputs", "periods")),
+    *(f"imagery/{name}.py" for name in ("degrading", "filling", "frames", "sampling", "views")),
     *(f"storms/{name}.py" for name in ("geography", "land", "targets", "timeline", "wind")),
 )
 # What Python, dataclasses and abc put on a class or a module, and which decides nothing.
@@ -60,11 +61,11 @@ def core_code() -> str:
 
 @functools.cache
 def code_of(*patterns: str) -> str:
-    """Of these files of the core."""
+    """Of these files of the core, less their comments and docstrings."""
     core = Path(__file__).parents[1]
     files = sorted(file for pattern in patterns for file in core.glob(pattern))
-    loaders = (importlib.machinery.SourceFileLoader(file.stem, str(file)) for file in files)
-    return digest([_instructions(each.get_code(each.name)) for each in loaders])
+    codes = (compile(file.read_bytes(), file, "exec", optimize=2) for file in files)
+    return digest([_instructions(each) for each in codes])
 
 
 def plugin_code(cls: type) -> str:

@@ -21,5 +21,5 @@ def export_model(source: Path, target: Path, catalogue: Catalogue) -> None:
         for fold, folder in step.fits.items()
         if isinstance(fitted := step.fitted(catalogue, fold), Network)
     }
-    save_model(model, target, reference, graphs)
+    save_model(model, target, reference.to_bytes(), graphs)
     load_model_folder(target, catalogue)

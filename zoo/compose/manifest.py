@@ -31,7 +31,7 @@ _STEP_FIELDS = ("key", "name", "kind", "use", "params", "at_kt", "looks_ahead", 
 def save_model(
     model: Model,
     folder: Path,
-    reference: Reference | None,
+    reference: bytes | None,
     graphs: Mapping[Path, bytes] | None = None,
 ) -> None:
     """`graphs` are added to the fits whose present folders they are listed under."""
@@ -46,7 +46,7 @@ def save_model(
     if model.learned is not None:
         files[STORMS] = msgspec.json.encode(model.learned)
     if reference:
-        files[REFERENCE] = reference.to_bytes()
+        files[REFERENCE] = reference
     folder.mkdir(exist_ok=True)
     for name, stored in files.items():
         (folder / name).write_bytes(stored)

@@ -14,6 +14,7 @@ class Column:
         groups: whether it is kept beside the estimates, and scores are broken down by it.
         about: its name in reasons and warnings, such as "the eye's temperature". This also serves
             for columns made from it, whose names add an ending after an underscore.
+        codes: for one that `groups`, a sentence that explains its values in the report.
     """
 
     name: str
@@ -21,6 +22,7 @@ class Column:
     shown: bool = False
     groups: bool = False
     about: str = ""
+    codes: str = ""
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,7 @@ SIMULATED_LIFE_HOURS = 144  # on average
 class Descriptor:
     """Describes a data set. Paths are relative to the file."""
 
-    name: str = param(
-        "", "shown in tables; by default the file's or folder's name"
-    )
+    name: str = param("", "shown in tables; by default the file's or folder's name")
     table: str | None = param(None, "CSV with storm_id and time")
     files: list[str] = param([], "files, folders or other dataset.yaml files to combine")
     km_per_pixel: Positive | None = param(None, "pixel size of the table's pictures")

@@ -11,6 +11,7 @@ from zoo.base.columns import Array
 from zoo.evaluation.metrics import QUANTILES
 from zoo.reporting.canvas import COLOURS, PRINT, column_axes, dots, rendered, shortened, styled
 from zoo.results.folder import Result
+from zoo.storage.products import made_once
 from zoo.storms.land import is_land
 from zoo.storms.targets import ESTIMATE, TRUTH
 
@@ -158,9 +159,13 @@ def importance(name: str, rises: Mapping[str, float], limits: Limits) -> Any:
 
 
 def save_run_figures(result: Result, folder: Path) -> None:
-    rows = result.cases(result.held_out, "test").dropna(subset=[ESTIMATE, TRUTH])
-    title = f"{result.name} (simulated)" if result.info["data"]["simulated"] else result.name
-    points = rows[ESTIMATE].to_numpy(), rows[TRUTH].to_numpy()
-    with styled(PRINT):
-        figure = scatter(title, *points, limits_of(*points))
-        (folder / "estimate-against-best-track.png").write_bytes(rendered(figure, dpi=150))
+    def draw() -> dict[str, bytes]:
+        rows = result.cases(result.held_out, "test").dropna(subset=[ESTIMATE, TRUTH])
+        title = f"{result.name} (simulated)" if result.info["data"]["simulated"] else result.name
+        points = rows[ESTIMATE].to_numpy(), rows[TRUTH].to_numpy()
+        with styled(PRINT):
+            figure = scatter(title, *points, limits_of(*points))
+            return {"estimate-against-best-track.png": rendered(figure, dpi=150)}
+
+    for name, content in made_once(draw, "run figures", result.checksum()).items():
+        (folder / name).write_bytes(content)

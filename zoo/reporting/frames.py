@@ -112,15 +112,15 @@ def worst_rows(table: pd.DataFrame, errors: pd.Series) -> pd.DataFrame:
 
 
 def draw_worst_frames(
-    table: pd.DataFrame, errors: pd.Series, data: Dataset, engine: Engine, root: Step, file: Path
-) -> None:
+    table: pd.DataFrame, errors: pd.Series, data: Dataset, engine: Engine, root: Step
+) -> bytes:
     captions = {
         row.Index: f"{row.storm_id[:16]}  {row.time:%Y-%m-%d %H:%M}\n"
         f"estimate {row.estimate_kt:.0f} kt, best track {row.best_track_kt:.0f} kt"
         for row in worst_rows(table, errors).itertuples()
     }
     with styled():
-        file.write_bytes(rendered(sheet(data, captions, WORST_COLUMNS, engine, root), "jpg"))
+        return rendered(sheet(data, captions, WORST_COLUMNS, engine, root), "jpg")
 
 
 def plot_storms(

@@ -16,10 +16,12 @@ from zoo.reporting.svg import compact_svg
 from zoo.reporting.tables import exact_csv
 from zoo.storage.output_file import in_the_way, refuse_foreign_file, refuse_non_folder, write_file
 from zoo.storage.output_folder import Ledger, keep_copies, refuse_foreign, replacing
+from zoo.storage.products import made_once
 
 log = logging.getLogger(__name__)
 
 PAGE = "report.html"
+RED = "#b00020"
 FIGURE_SUFFIXES = [f".{form}" for form in FORMATS]
 
 
@@ -52,7 +54,7 @@ def write_report(
     with replacing(folder, FIGURE_SUFFIXES, beside) as draft:
         for table in (table for section in parts for table in section.tables):
             _file(draft, table.name, "csv").write_bytes(exact_csv(table, standings.simulated))
-        drawings = _draw_charts(parts, standings.simulated, draft, form)
+        drawings = _draw_charts(parts, standings, draft, form)
         written = [file.name for file in draft.iterdir()]
         refuse_foreign(folder, written)
         html = markup(standings, storms, parts, drawings, failures or {}, folder.name)
@@ -81,20 +83,25 @@ def _vouched_checksum(page: Path, ledger: Ledger) -> str | None:
 
 
 def _draw_charts(
-    parts: Iterable[Section], simulated: bool, folder: Path, form: str | None
+    parts: Iterable[Section], standings: Standings, folder: Path, form: str | None
 ) -> dict[str, bytes]:
     """Each chart's SVG, by its name. With `form`, it is saved in `folder` too."""
-    drawings = {}
-    with styled(PRINT):
-        for chart in (chart for section in parts for chart in section.charts):
-            figure = chart.draw()
-            if simulated:
-                figure.supxlabel("simulated", x=0.005, y=0.005, ha="left", color="#b00020", size=7)
-            svg = drawings[chart.name] = compact_svg(figure, has_photographs=bool(chart.tiles))
-            if form:
-                content = svg if form == "svg" else rendered(figure, form, PRINT_DPI)
-                _file(folder, chart.name, form).write_bytes(content)
-    return drawings
+
+    def draw() -> dict[str, bytes]:
+        drawings = {}
+        with styled(PRINT):
+            for chart in (chart for section in parts for chart in section.charts):
+                figure = chart.draw()
+                if standings.simulated:
+                    figure.supxlabel("simulated", x=0.005, y=0.005, ha="left", color=RED, size=7)
+                svg = drawings[chart.name] = compact_svg(figure, has_photographs=bool(chart.tiles))
+                if form:
+                    content = svg if form == "svg" else rendered(figure, form, PRINT_DPI)
+                    _file(folder, chart.name, form).write_bytes(content)
+        return drawings
+
+    shown = [(label, result.checksum()) for label, result in standings.results.items()]
+    return draw() if form else made_once(draw, "charts", shown)
 
 
 def _file(folder: Path, name: str, suffix: str) -> Path:

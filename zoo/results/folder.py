@@ -9,7 +9,7 @@ import msgspec
 import pandas as pd
 
 from zoo.base.errors import ZooError
-from zoo.base.files import read_json
+from zoo.base.files import digest, read_json
 from zoo.compose.manifest import PREDICTIONS as PREDICTIONS
 from zoo.compose.outputs import as_wind
 from zoo.dataset.dataset import belongs_to
@@ -56,6 +56,11 @@ class Result:
     @property
     def wind(self) -> WindStandard:
         return WindStandard(**self.info["data"]["wind"])
+
+    def checksum(self) -> str:
+        """Of all that a report shows."""
+        files = (self.folder / name for name in (PREDICTIONS, WORST))
+        return digest(self.info, self.metrics, *(f.read_bytes() for f in files if f.is_file()))
 
     @cached_property
     def held_out(self) -> pd.DataFrame:

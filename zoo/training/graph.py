@@ -22,6 +22,7 @@ class Graph:
     def __init__(self, file: Path, weights: Mapping[str, Array]) -> None:
         import onnxruntime as runtime
 
+        self._made_from = file, weights
         runtime.disable_telemetry_events()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1  # callers share out batches, which keeps every core busier
@@ -35,6 +36,10 @@ class Graph:
         self._session = runtime.InferenceSession(file, options, ["CPUExecutionProvider"])
         self.inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [each.name for each in self._session.get_outputs()]
+
+    def __reduce__(self) -> tuple[type, tuple[Path, Mapping[str, Array]]]:
+        """A session cannot be pickled, so a copy makes its own."""
+        return Graph, self._made_from
 
     def run(self, **inputs: Array) -> dict[str, Array]:
         """Runs the graph. Several threads may do so at once.

@@ -15,7 +15,7 @@ from zoo.base.identity import core_code, library_versions
 from zoo.compose.composer import Composer
 from zoo.compose.domain import observe_domain
 from zoo.compose.learned import storms_of
-from zoo.compose.manifest import save_model
+from zoo.compose.manifest import REFERENCE, save_model
 from zoo.compose.model import Model
 from zoo.compose.outputs import REASON
 from zoo.compose.reference import Reference
@@ -40,6 +40,7 @@ from zoo.results.folder import (
     held_out_rows,
 )
 from zoo.storage.output_folder import replacing
+from zoo.storage.products import made_once
 from zoo.storms.targets import ESTIMATE, TRUTH
 
 log = logging.getLogger(__name__)
@@ -83,16 +84,25 @@ def write_result(
         "classifiers": classifier_scores(composer, root),
         "importance": permutation_importance(composer, root),
     }
-    known = composer.labelled.take(np.flatnonzero(composer.planner.known))
-    reference = Reference.of(model, known, composer.catalogue)
-    with replacing(folder) as draft:
-        (draft / PREDICTIONS).write_bytes(to_csv(table))
-        write_json(draft / METRICS, result.metrics)
-        write_json(draft / INFO, info)
-        save_model(model, draft / MODEL, reference)
+    predictions = to_csv(table)
+
+    def slow_parts() -> dict[str, bytes]:
+        known, files = composer.labelled.take(np.flatnonzero(composer.planner.known)), {}
+        if reference := Reference.of(model, known, composer.catalogue):
+            files[REFERENCE] = reference.to_bytes()
         if data.frames:
             errors = table[ESTIMATE] - result.cases(table, "test")[TRUTH]
-            draw_worst_frames(table, errors, data, composer, root, draft / WORST)
+            files[WORST] = draw_worst_frames(table, errors, data, composer, root)
+        return files
+
+    files = made_once(slow_parts, root.key, composer.fingerprint, plan["data"], predictions)
+    with replacing(folder) as draft:
+        (draft / PREDICTIONS).write_bytes(predictions)
+        write_json(draft / METRICS, result.metrics)
+        write_json(draft / INFO, info)
+        save_model(model, draft / MODEL, files.get(REFERENCE))
+        if WORST in files:
+            (draft / WORST).write_bytes(files[WORST])
     return result
 
 

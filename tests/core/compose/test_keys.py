@@ -180,7 +180,9 @@ def edit_core(tmp_path):
 def test_a_comment_in_the_core_refits_nothing(table_data, edit_core, cold_cache):
     zoo.run("ridge", table_data, registry=registry())
     edit_core("compose/cluster.py", "RETRIES = 3", "RETRIES = 4")
-    commented = edit_core("compose/engine.py", "class Engine:", "# A comment.\nclass Engine:")
+    commented = edit_core(
+        "compose/engine.py", "class Engine:", 'class Engine:  # Said.\n    """So."""'
+    )
     dry_run = "run", "ridge", "--data", table_data, "--dry-run"
     assert "would be fitted" not in command(*dry_run, **commented).stdout
     changed = edit_core("compose/causality.py", "SPARSE_SHARE = 0.3", "SPARSE_SHARE = 0.4")
@@ -188,7 +190,7 @@ def test_a_comment_in_the_core_refits_nothing(table_data, edit_core, cold_cache)
 
 
 def test_hurricane_refuses_to_answer_when_a_constant_of_its_views_changes(edit_core):
-    changed = edit_core("training/batches.py", '"standard": 30', '"standard": 31')
+    changed = edit_core("imagery/frames.py", "NEUTRAL_KELVIN = 250", "NEUTRAL_KELVIN = 252")
     done = command("estimate", "hurricane", ROOT / "tests/format-1", status=2, **changed)
     assert "the estimator 'timm' of the plugin 'vit' has changed" in done.stderr
 

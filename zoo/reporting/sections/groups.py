@@ -3,6 +3,7 @@
 import pandas as pd
 
 from zoo.evaluation.standings import Standings
+from zoo.registry.declarations import Column
 from zoo.reporting.content import Section, Table
 from zoo.reporting.sections.explaining import basins, categories, counted
 
@@ -35,6 +36,8 @@ def _breakdown(standings: Standings, name: str, group: pd.Series) -> Table:
         scores.groupby("group", sort=False)[["n", "storms"]].first().rename(columns={"n": "cases"})
     )
     meanings = MEANINGS | {"category": categories(standings.first.wind), "basin": basins(shown)}
+    declared = standings.catalogue.declared(Column).values()
+    meanings |= {each.name: each.codes for each in declared if each.codes}
     caption = f"{CELLS}, by {name}. {meanings.get(name, '')}".strip()
     if unknown := int(group.isna().sum()):
         caption += f" It is unknown for {counted(unknown, 'case')}."
