@@ -1,6 +1,10 @@
-"""Both side by side, on the NASA corpus. Needs: pip install torchgeo==0.8.1 requests"""
+"""Both side by side, on the NASA corpus. Needs: pip install torchgeo==0.8.1 requests
+
+With ONEDNN_MAX_CPU_ISA=AVX2, both train in float32, as on a processor without bfloat16.
+"""
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -23,9 +27,10 @@ printed, peer_seconds = timed(*PEER, "study")
 peer_rmse, careful_speed = map(float, printed.split())
 heading("From raw files, whole process", "Test RMSE (kt)", "Seconds", "Times quicker")
 row("torchgeo, set up carefully", peer_rmse, peer_seconds, 1.0)
-for name in ("quick", "quick-net"):
+precision = ["--set", "precision=float32"] if os.environ.get("ONEDNN_MAX_CPU_ISA") else []
+for name, settings in (("quick", []), ("quick-net", precision)):
     with fresh_home():
-        printed, ours = timed(*ZOO, "run", name, "--data", NASA, "--json")
+        printed, ours = timed(*ZOO, "run", name, "--data", NASA, "--json", *settings)
     row(f"`{name}`", json.loads(printed)[0]["rmse"], ours, peer_seconds / ours)
 
 loader_speed, plain_speed = map(float, process(*PEER, "speeds").split())

@@ -14,7 +14,7 @@ from PIL import Image
 
 import zoo
 from zoo.registry.selection import select
-from zoo.tracking import recorder, store
+from zoo.tracking import store, writing
 from zoo.training.devices import choose_device, uses_bfloat16
 
 WPAC, NASA, ADT = (SHARED / "data" / name for name in ("wpac", "nasa", "adt"))
@@ -156,12 +156,11 @@ def scale():
     with fresh_home(), store.client() as opened:
         for total, more in ((100, 100), (1000, 900)):
             for number in range(more):
-                with recorder._run(
-                    opened, store.STRATEGIES, f"run{number}", {}, time.time()
-                ) as run:
-                    recorder._log(
-                        opened, run, {f"p{n}": n for n in range(40)}, [("test_rmse", number, 0)]
-                    )
+                run = writing.create_run(opened, store.STRATEGIES, f"run{number}", {}, time.time())
+                params = {f"p{n}": n for n in range(40)}
+                score = writing.Point("test_rmse", number, 0, time.time())
+                writing.write(opened, run.info.run_id, params=params, points=[score])
+                opened.set_terminated(run.info.run_id)
             row(
                 total,
                 *(

@@ -1,5 +1,6 @@
 """torchgeo on the NASA corpus, as it comes and as a careful user would set it up."""
 
+import os
 import sys
 import time
 
@@ -11,6 +12,8 @@ from torchgeo.datasets import TropicalCyclone
 from torchvision.transforms import v2
 
 BATCH, PIXELS, EPOCHS = 64, 112, 8
+# Without these instructions a careful user trains in float32.
+BFLOAT16 = torch.cpu._is_avx512_bf16_supported() and not os.environ.get("ONEDNN_MAX_CPU_ISA")
 
 
 def dataset(split="train"):
@@ -41,7 +44,7 @@ def train(network, loader, epochs, is_careful):
             images = torch.stack([rotate(each) for each in images]).to(
                 memory_format=torch.channels_last
             )
-        with torch.autocast("cpu", torch.bfloat16, enabled=is_careful):
+        with torch.autocast("cpu", torch.bfloat16, enabled=is_careful and BFLOAT16):
             outputs = network(images)
         loss = torch.nn.functional.mse_loss(outputs[:, 0].float(), batch["label"])
         optimiser.zero_grad()
@@ -61,7 +64,7 @@ def whole_study():
     network = resnet(1).to(memory_format=torch.channels_last)
     speed = train(network, DataLoader(careful("train"), BATCH, True, drop_last=True), EPOCHS, True)
     network.eval()
-    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, enabled=BFLOAT16):
         errors = [
             network(b["image"])[:, 0] - b["label"] for b in DataLoader(careful("test"), BATCH)
         ]
