@@ -55,7 +55,10 @@ def test_the_inspector_s_graphs_are_its_networks(monkeypatch):
         np.testing.assert_allclose(found, expected.detach(), atol=2e-3)
 
 
-def test_hurricane_runs_without_torch():
+def test_hurricane_runs_without_torch_or_telemetry(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
     program = """
 import sys, numpy, zoo
 kelvin = 200 + numpy.hypot(*numpy.indices((200, 200)) - 100) * 0.9
@@ -64,6 +67,7 @@ print(sorted({"onnxruntime", "torch"} & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.strip() == "['onnxruntime']", done.stderr
+    assert not list(tmp_path.rglob(".onnxruntime"))  # where it would keep an identifier
 
 
 def test_an_exported_model_keeps_its_answers_and_refuses_a_damaged_graph(table_data):

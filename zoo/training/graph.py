@@ -1,5 +1,6 @@
 """Runs an exported network with ONNX Runtime, which starts in a twentieth of torch's time."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -20,10 +21,11 @@ class Graph:
     """
 
     def __init__(self, file: Path, weights: Mapping[str, Array]) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it reports to its maker
         import onnxruntime as runtime
 
         self._made_from = file, weights
-        runtime.disable_telemetry_events()
+        runtime.disable_telemetry_events()  # should the user's program have imported it first
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1  # callers share out batches, which keeps every core busier
         options.log_severity_level = 3  # errors only
