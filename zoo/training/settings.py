@@ -11,8 +11,10 @@ class Training:
     epochs: Count = param(20, "passes over the training rows")
     batch_size: Count = param(64, "rows in a step; lower it if memory runs out")
     learning_rate: Positive = param(3e-3, "the peak learning rate")
-    weight_decay: NonNegative = param(0.05, "applies to AdamW only")
-    optimiser: Literal["adamw", "sgd", "rmsprop"] = param("adamw", "SGD has momentum 0.9")
+    weight_decay: NonNegative = param(0.05, "applies to AdamW and Muon")
+    optimiser: Literal["adamw", "muon", "sgd", "rmsprop"] = param(
+        "adamw", "muon needs about half of AdamW's epochs; SGD has momentum 0.9"
+    )
     schedule: Literal["cosine", "constant"] = param("cosine", "cosine includes a warm-up")
     keep: Literal["best", "last"] = param(
         "last",

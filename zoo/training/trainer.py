@@ -17,6 +17,7 @@ from zoo.base.files import atomic
 from zoo.base.progress import progress
 from zoo.interfaces import Context
 from zoo.training.devices import layout, uses_bfloat16
+from zoo.training.optimisers import optimiser_for
 from zoo.training.settings import Training
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class Trainer:
         """Each epoch has its own seed, so a resumed fit ends as an unbroken one would."""
         settings, is_first = self.settings, not self.accelerator or self.accelerator.is_main_process
         network.to(self.device, memory_format=layout(self.device))  # type: ignore[call-overload]
-        optimiser = _optimiser(network, settings)
+        optimiser = optimiser_for(network, settings, self._is_mixed)
         state = self._resume(network, optimiser)
         forward: Any = self.accelerator.prepare(network) if self.accelerator else network
         if settings.compile:
@@ -197,19 +198,6 @@ def run_in_batches(
 def _cosine(elapsed: float) -> float:
     falling = max(elapsed - WARM_UP_SHARE, 0) / (1 - WARM_UP_SHARE)
     return min(elapsed / WARM_UP_SHARE, 1) * (1 + math.cos(math.pi * falling)) / 2
-
-
-def _optimiser(network: nn.Module, settings: Training) -> torch.optim.Optimizer:
-    rate, parameters = settings.learning_rate, list(network.parameters())
-    if settings.optimiser == "sgd":
-        return torch.optim.SGD(parameters, rate, momentum=0.9, fused=True)
-    if settings.optimiser == "rmsprop":  # with the constants of Keras
-        return torch.optim.RMSprop(parameters, rate, alpha=0.9, eps=1e-7, foreach=True)
-    groups: list[dict[str, Any]] = [
-        {"params": [each for each in parameters if each.ndim > 1]},
-        {"params": [each for each in parameters if each.ndim <= 1], "weight_decay": 0},
-    ]
-    return torch.optim.AdamW(groups, rate, weight_decay=settings.weight_decay, fused=True)
 
 
 def _copy(network: nn.Module) -> Weights:
