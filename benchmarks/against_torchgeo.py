@@ -28,10 +28,14 @@ peer_rmse, careful_speed = map(float, printed.split())
 heading("From raw files, whole process", "Test RMSE (kt)", "Seconds", "Times quicker")
 row("torchgeo, set up carefully", peer_rmse, peer_seconds, 1.0)
 precision = ["--set", "precision=float32"] if os.environ.get("ONEDNN_MAX_CPU_ISA") else []
-for name, settings in (("quick", []), ("quick-net", precision)):
+for label, arguments in {
+    "`quick`": ["quick"],
+    "`quick-net`": ["quick-net", *precision],
+    "`quick-net`, 3 epochs": ["quick-net", "--set", "epochs=3", *precision],
+}.items():
     with fresh_home():
-        printed, ours = timed(*ZOO, "run", name, "--data", NASA, "--json", *settings)
-    row(f"`{name}`", json.loads(printed)[0]["rmse"], ours, peer_seconds / ours)
+        printed, ours = timed(*ZOO, "run", *arguments, "--data", NASA, "--json")
+    row(label, json.loads(printed)[0]["rmse"], ours, peer_seconds / ours)
 
 loader_speed, plain_speed = map(float, process(*PEER, "speeds").split())
 with fresh_home():

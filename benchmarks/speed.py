@@ -16,6 +16,7 @@ import zoo
 from zoo.registry.selection import select
 from zoo.tracking import store, writing
 from zoo.training.devices import choose_device, uses_bfloat16
+from zoo.training.optimisers import optimiser_for
 
 WPAC, NASA, ADT = (SHARED / "data" / name for name in ("wpac", "nasa", "adt"))
 
@@ -46,7 +47,7 @@ def loop():
         whole = rows / epoch_seconds(model, x, data.winds[:rows])
         network = model.network(1, model.outputs()).to(device, memory_format=torch.channels_last)
         batch = model.inputs(x, device).batch(torch.arange(model.batch_size, device=device), None)
-        optimiser = torch.optim.AdamW(network.parameters(), fused=True)
+        optimiser = optimiser_for(network, model, uses_bfloat16("auto", device))
 
         def bare(network=network, batch=batch, optimiser=optimiser):
             for _ in range(15):
