@@ -1,5 +1,6 @@
 """Fingerprints of the code that decides a fit: as it is loaded, and without comments or layout."""
 
+import ast
 import dis
 import functools
 import importlib.metadata
@@ -64,8 +65,18 @@ def code_of(*patterns: str) -> str:
     """Of these files of the core, less their comments and docstrings."""
     core = Path(__file__).parents[1]
     files = sorted(file for pattern in patterns for file in core.glob(pattern))
-    codes = (compile(file.read_bytes(), file, "exec", optimize=2) for file in files)
-    return digest([_instructions(each) for each in codes])
+    trees = (_without_docstrings(ast.parse(file.read_bytes())) for file in files)
+    return digest([_instructions(compile(tree, "", "exec")) for tree in trees])
+
+
+def _without_docstrings(node: Any) -> Any:
+    """Of a module, a class or a function, and of those that it defines."""
+    if ast.get_docstring(node, clean=False) is not None:
+        node.body = node.body[1:] or [ast.copy_location(ast.Pass(), node.body[0])]
+    for each in node.body:
+        if isinstance(each, ast.ClassDef | ast.FunctionDef):
+            _without_docstrings(each)
+    return node
 
 
 def plugin_code(cls: type) -> str:

@@ -192,7 +192,7 @@ def test_a_comment_in_the_core_refits_nothing(table_data, edit_core, cold_cache)
 def test_hurricane_refuses_to_answer_when_a_constant_of_its_views_changes(edit_core):
     changed = edit_core("imagery/frames.py", "NEUTRAL_KELVIN = 250", "NEUTRAL_KELVIN = 252")
     done = command("estimate", "hurricane", ROOT / "tests/format-1", status=2, **changed)
-    assert "the estimator 'timm' of the plugin 'vit' has changed" in done.stderr
+    assert "the features 'image' of the plugin 'features' has changed" in done.stderr
 
 
 def test_a_promoted_model_refuses_to_answer_when_its_plugin_changes(table_data, monkeypatch):
