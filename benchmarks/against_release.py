@@ -89,6 +89,7 @@ with fresh_home() as folder:
     compare("a cached `zoo run quick`", folder, ["run", "quick", "--data", WPAC], 4)
     compare("`zoo runs`", folder, ["runs"], 3)
 
+    os.chdir(folder)  # away from this checkout's registry
     heading("One more frame", "Seconds")
     for label, code, count in (
         ("earlier, ten frames again", CODES[0], 10),

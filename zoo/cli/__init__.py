@@ -1,5 +1,6 @@
 """The `zoo` command. Each subcommand is a thin call of a public function."""
 
+import atexit
 import gc
 import logging
 import os
@@ -26,6 +27,7 @@ for module in (applying, browsing, data, fitting, history, watching):
 def main() -> None:
     # Imports make many objects that all stay, and collecting among them is a tenth of a short run.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Idle OpenMP threads should soon yield their core to any other run.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # No Python process that a library starts may import from the working folder.
