@@ -158,20 +158,8 @@ models:
   climatology: {use: climatology, about: "the training storms' mean wind"}
 
   # Tong et al. 2023
-  dcnn:
-    about: the convolutional network of Tong et al. 2023
-    use: dcnn
-    features: ir-128
-    optimiser: muon
-    learning_rate: 6.0e-3
-    epochs: 18
-  vit:
-    about: the Vision Transformer of Tong et al. 2023
-    use: vit
-    features: ir-224
-    optimiser: muon
-    learning_rate: 1.0e-3
-    epochs: 6
+  dcnn: {use: dcnn, features: ir-128, about: "the convolutional network of Tong et al. 2023"}
+  vit: {use: vit, features: ir-224, about: "the Vision Transformer of Tong et al. 2023"}
   swin: {use: timm, backbone: swin_tiny_patch4_window7_224.ms_in1k, learning_rate: 2.0e-4, features: ir-224}
   deit: {use: timm, backbone: deit_tiny_patch16_224.fb_in1k, learning_rate: 3.0e-4, features: ir-224}
 
@@ -213,8 +201,6 @@ strategies:
     smooth:
       use: dcnn
       features: {use: image, pixels: 64, width_km: 900, magnify: 2.4}
-      optimiser: adamw
-      learning_rate: 3.0e-3
       epochs: 12
       batch_size: 32
     with: kalman
