@@ -116,8 +116,8 @@ class Builder:
         self, old: Step, model: Model, features: dict[str, Step], members: dict[str, Step]
     ) -> Step:
         """A saved step over new inputs, and as yet without a key."""
-        standard = old.standard or model.wind
-        return replace(old, key="", features=features, members=members, standard=standard)
+        step = _over(old, model, features, members)
+        return replace(step, key="", standard=old.standard or model.wind)
 
     def keyed(self, step: Step, identity: list[object]) -> Step:
         """The one step with this key. Names count only where they become a model's columns."""
@@ -138,6 +138,7 @@ class Builder:
                 [self.code_of(component.load()), *identity],
             )
         targets = [asdict(each) for each in step.targets]
+        identity = [*identity, step.usual_gap]
         step.key = digest(core_code(), step.kind, step.use, params, targets, inputs, identity)
         return self.steps.setdefault(step.key, step)
 
@@ -146,7 +147,7 @@ class Builder:
         features = {name: self.frozen(each, model) for name, each in old.features.items()}
         members = {role: self.frozen(each, model) for role, each in old.members.items()}
         if old.kind == "features" and not old.learns:  # then other strategies can share it
-            return self._stage(replace(old, features=features, members=members), Scope())
+            return self._stage(_over(old, model, features, members), Scope())
         return self.keyed(self.adopted(old, model, features, members), [model.checksum, old.key])
 
     def _stage(self, step: Step, scope: Scope) -> Step:
@@ -217,6 +218,12 @@ class Builder:
 
 class NeedsFitting(Exception):
     """The strategy cannot be built without labelled data."""
+
+
+def _over(old: Step, model: Model, features: dict[str, Step], members: dict[str, Step]) -> Step:
+    """A saved step over new inputs. It goes on seeing frames as its model did."""
+    gap = model.domain.usual_gap if old.usual_gap is None else old.usual_gap
+    return replace(old, features=features, members=members, usual_gap=gap)
 
 
 def _names(node: Node, scope: Scope) -> tuple[str, ...]:

@@ -82,15 +82,6 @@ class Domain:
                 reason[rows] = f"the model needs {words}, which is missing"
         return reason
 
-    def with_gaps_filled(self, data: Dataset) -> tuple[Dataset, Array]:
-        """Unless the model learned from pictures with gaps. A large gap also gets a warning."""
-        if data.frames is None or self.usual_gap is None or self.usual_gap > SMALL_GAP:
-            return data, texts(len(data))
-        gaps = np.where(data.frames.slots >= 0, gap_shares(data.frames), 0)
-        lacking = np.flatnonzero(gaps > max(self.usual_gap, SLIVER))
-        whole = replace(data, frames=filled(data.frames, lacking)) if len(lacking) else data
-        return whole, np.where(gaps > LARGE_GAP, TOO_SMALL, texts(len(data)))
-
     def widened(self, other: "Domain") -> "Domain":
         """Of a model that has seen both."""
         if not other.storms:
@@ -108,6 +99,16 @@ class Domain:
             [name for name in self.required if name in other.required],
             max(gaps, default=None),
         )
+
+
+def with_gaps_filled(data: Dataset, usual_gap: float | None) -> tuple[Dataset, Array]:
+    """Unless a model learned from pictures with gaps. A large gap also gets a warning."""
+    if data.frames is None or usual_gap is None or usual_gap > SMALL_GAP:
+        return data, texts(len(data))
+    gaps = np.where(data.frames.slots >= 0, gap_shares(data.frames), 0)
+    lacking = np.flatnonzero(gaps > max(usual_gap, SLIVER))
+    whole = replace(data, frames=filled(data.frames, lacking)) if len(lacking) else data
+    return whole, np.where(gaps > LARGE_GAP, TOO_SMALL, texts(len(data)))
 
 
 def _in_words(name: str, data: Dataset, catalogue: Catalogue) -> str:

@@ -12,7 +12,7 @@ from zoo.base.columns import Array
 from zoo.base.errors import ZooError, unknown
 from zoo.base.table import Table, or_empty, same_values, texts
 from zoo.compose import fusing
-from zoo.compose.domain import Domain, picture_summary
+from zoo.compose.domain import Domain, picture_summary, with_gaps_filled
 from zoo.compose.fusing import LATEST
 from zoo.compose.outputs import (
     REASON,
@@ -50,6 +50,7 @@ class Engine:
         self.data = data.unlabelled()
         self.catalogue, self.device, self.origin = catalogue, device, origin
         self.outputs: dict[str, Output] = {}
+        self._filled: dict[float | None, tuple[Frames | None, Array]] = {}
 
     def output(self, step: Step) -> Output:
         if step.key not in self.outputs:
@@ -178,11 +179,19 @@ class Engine:
             raise ZooError(f"{step.name}: {unknown('column', name, [*table, *sourced])}")
         return table[name].astype(str).str.removesuffix(".0").where(table[name].notna(), "")
 
+    def filled(self, usual_gap: float | None) -> tuple[Frames | None, Array]:
+        """The frames as a saved model with that gap must see them, and their warnings."""
+        if usual_gap not in self._filled:
+            whole, warnings = with_gaps_filled(self.data, usual_gap)
+            self._filled[usual_gap] = whole.frames, warnings
+        return self._filled[usual_gap]
+
     def picture_summary(self, frames: Frames) -> Table:
         return picture_summary(frames)
 
     def _features(self, step: Step, x: Features, reasons: Array) -> Output:
-        output = self._source_output(step, self.data, x)
+        data = replace(self.data, frames=self.filled(step.usual_gap)[0])
+        output = self._source_output(step, data, x)
         return output if isinstance(output, Images) else with_reasons(output, reasons)
 
     def _source_output(self, step: Step, data: Dataset, x: Features) -> Output:
@@ -246,9 +255,7 @@ class Engine:
         """A fitted model within a larger one answers as it would alone."""
         (root,), domain = step.members.values(), Domain(**step.params["domain"])
         own = [WindStandard(**each) for each in step.params["winds"]]
-        whole, too_small = domain.with_gaps_filled(self.data)
-        engine = self if whole is self.data else Engine(whole, self.catalogue, self.device)
-        table = engine.reviewed(root, domain, own[0])
+        table, too_small = self.reviewed(root, domain, own[0]), self.filled(domain.usual_gap)[1]
         table = table.updated({WARNING: joined_warnings([too_small, table[WARNING]])})
         return in_standard(
             table, root.targets, own, step.standard or own[0], step.params["conversion"]
@@ -297,3 +304,7 @@ class Excerpt(Engine):
         if self.afresh(step):
             return super().compute(step)
         return self.whole.output(step).take(self.rows)
+
+    def filled(self, usual_gap: float | None) -> tuple[Frames | None, Array]:
+        frames, warnings = self.whole.filled(usual_gap)
+        return frames and frames.take(self.rows), warnings[self.rows]

@@ -69,6 +69,7 @@ def save_model(
 
 def _step_entry(step: Step) -> dict[str, Any]:
     return {name: getattr(step, name) for name in _STEP_FIELDS} | {
+        **({} if step.usual_gap is None else {"usual_gap": step.usual_gap}),
         "folds": list(step.serving_fits),
         "targets": [each.name for each in step.targets],
         "standard": step.standard and asdict(step.standard),

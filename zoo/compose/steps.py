@@ -46,6 +46,7 @@ class Step:
     starts: list[Path] = field(default_factory=list)  # the fits that it is trained further from
     at_kt: list[float] = field(default_factory=list)  # a classifier's boundaries
     looks_ahead: bool = False
+    usual_gap: float | None = None  # of the saved model that it is from, whose frames are filled
     notes: list[str] = field(default_factory=list)
     rows: Rows | None = None
     _loaded: dict[tuple[int, type], Any] = field(default_factory=dict, init=False, repr=False)

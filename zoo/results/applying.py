@@ -10,6 +10,7 @@ from zoo.base.columns import Array, text_column
 from zoo.base.errors import ZooError
 from zoo.base.memory import Memory
 from zoo.base.table import Table
+from zoo.compose.domain import with_gaps_filled
 from zoo.compose.engine import Engine
 from zoo.compose.model import Model
 from zoo.compose.outputs import REASON, WARNING, joined_warnings
@@ -86,7 +87,7 @@ class Applier:
 
     def filled(self, data: Dataset) -> Dataset:
         """With small pictures made whole, and a warning for each that lacked much."""
-        whole, warnings = self.model.domain.with_gaps_filled(data)
+        whole, warnings = with_gaps_filled(data, self.model.domain.usual_gap)
         return replace(whole, table=data.table.assign(**{SMALL: warnings}))
 
     def _standards(self, data: Dataset) -> tuple[Model, WindStandard]:
