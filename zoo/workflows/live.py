@@ -79,6 +79,8 @@ class Live:
         """
         own = {"convert": self._applier.convert, "grid": self.model.grid, "registry": self.registry}
         data = as_dataset(data, **own, **loading)
+        if data.frames:
+            data.frames.mark_used()
         records, tables = {}, []
         for storm, rows in data.table.groupby("storm_id").indices.items():
             new = data.take(rows)
