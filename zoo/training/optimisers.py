@@ -45,7 +45,7 @@ class Muon(torch.optim.AdamW):
     MOMENTUM = 0.9
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         group = self.param_groups[-1]
         for weight in (each for each in group["params"] if each.grad is not None):
             state, gradient = self.state[weight], weight.grad
@@ -59,7 +59,7 @@ class Muon(torch.optim.AdamW):
             update = orthogonalised(matrix).reshape(ahead.shape).movedim(-1, 1)
             weight.mul_(1 - group["lr"] * group["weight_decay"])
             weight.add_(update, alpha=-group["lr"] * 0.2 * math.sqrt(max(matrix.shape)))
-        super().step(closure)
+        return super().step(closure)
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
