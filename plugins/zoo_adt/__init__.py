@@ -70,12 +70,12 @@ class KaplanDemariaParams:
     """Over land, decays the last wind at sea (Kaplan and DeMaria 1995). Needs `surroundings`."""
 
 
-# The analysis's columns as reasons and warnings call them.
 SCENES = (
     "The scene is the Dvorak cloud pattern: an eye (EYE; pinhole EYE/P or EYEP; large EYE/L or"
     " EYEL), a uniform or irregular dense overcast (UNIFRM; IRRCDO or RCDO), an embedded centre"
     " (EMBC), a curved band (CRVBND), or sheared cloud (SHEAR)."
 )
+# The analysis's columns as reasons and warnings call them.
 WORDS = {
     "the Dvorak T-number": "adjusted_raw_t ci_wind raw_t_wind rule rapid_weakening",
     "the Dvorak scene type": "eye_scene cloud_scene scene_*",

@@ -120,10 +120,10 @@ def test_two_runs_at_once_share_a_new_home(table_data, slow, tmp_path):
 def test_no_run_stays_running():
     script = """
 import os, time
-from zoo.tracking import recorder, store
+from zoo.tracking import store, writing
 with store.client() as opened:
-    with recorder._run(opened, store.STRATEGIES, "abandoned", {}, time.time()):
-        os.kill(os.getpid(), 9)
+    writing.create_run(opened, store.STRATEGIES, "abandoned", {}, time.time())
+    os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -9
     assert zoo.runs("abandoned")["status"].tolist() == ["killed"]

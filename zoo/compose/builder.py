@@ -133,10 +133,8 @@ class Builder:
         params = step.params
         if step.has_component:
             component = self.catalogue.get(step.kind, step.use)
-            params, identity = (
-                component.deciding(params),
-                [self.code_of(component.load()), *identity],
-            )
+            params = component.deciding(params)
+            identity = [self.code_of(component.load()), *identity]
         targets = [asdict(each) for each in step.targets]
         identity = [*identity, step.usual_gap]
         step.key = digest(core_code(), step.kind, step.use, params, targets, inputs, identity)

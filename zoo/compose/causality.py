@@ -43,7 +43,7 @@ def uses_history(engine: Engine, step: Step) -> bool:
             " were removed. Only a smoother with `looks_ahead = True` may do that"
         )
     if step.kind != "features":
-        return engine.reads_sequences(step)
+        return step.reads_sequences(engine.catalogue)
     return bool(len(late) and changed(late))
 
 

@@ -211,17 +211,19 @@ class Composer(Engine):
         if step.rows.fold is not None:
             pool = pool & (step.rows.fold != fold)
 
+        reads_sequences = step.reads_sequences(self.catalogue)
+
         def chosen(engine: Engine, taught: Array) -> tuple[Features, Array]:
             x, reasons = engine.inputs(step)
             taught = taught & (reasons == "")
             y = labels[engine.origin]
-            if self.reads_sequences(step):  # the rest of those storms is their history
+            if reads_sequences:  # the rest of those storms is their history
                 storm = engine.data.storm
                 rows = np.flatnonzero(np.isin(storm, storm[taught]) & (reasons == ""))
                 return x.take(rows), np.where(taught, y.T, np.nan).T[rows]
             return x.take(np.flatnonzero(taught)), y[taught]
 
-        if self.reads_sequences(step) or self._inputs_have_history(step):
+        if reads_sequences or self._inputs_have_history(step):
             cuts, engine = self._cuts
             x, y = chosen(engine, pool[cuts.rows] & cuts.is_target)
         else:

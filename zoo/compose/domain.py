@@ -71,7 +71,7 @@ class Domain:
         self, data: Dataset, output_of: OutputOf, root: Step, catalogue: Catalogue
     ) -> Array:
         """For each row, the reason if a feature is missing that never was in training; or ''."""
-        reason = np.full(len(data), "", object)
+        reason = texts(len(data))
         tables = map(output_of, _sources(_needed_by(root)) if self.required else [])
         for table in (each for each in tables if isinstance(each, Table)):
             names = [name for name in table if name in self.required]

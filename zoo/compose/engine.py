@@ -137,13 +137,10 @@ class Engine:
         if target.averaging_minutes:
             standard = WindStandard("", target.averaging_minutes)
         x = Features(table, pictures, standard, self.device, target)
-        if self.reads_sequences(step):
+        if step.reads_sequences(self.catalogue):
             earlier = self._earlier(step)
             x = Sequences(**vars(x), earlier=earlier, storm=self.data.storm, hours=self.data.hours)
         return x, self._reasons(step)
-
-    def reads_sequences(self, step: Step) -> bool:
-        return step.reads_sequences(self.catalogue)
 
     def _earlier(self, step: Step) -> Table:
         """What a smoother smooths, under the wind's names."""

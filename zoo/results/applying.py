@@ -9,7 +9,7 @@ import pandas as pd
 from zoo.base.columns import Array, text_column
 from zoo.base.errors import ZooError
 from zoo.base.memory import Memory
-from zoo.base.table import Table
+from zoo.base.table import Table, texts
 from zoo.compose.domain import with_gaps_filled
 from zoo.compose.engine import Engine
 from zoo.compose.model import Model
@@ -131,7 +131,7 @@ def _doubts_of_place(table: Table, data: Dataset) -> Array:
     """A typed position may have lost a minus sign."""
     is_typed = text_column(data.table, "centre").str.startswith(TYPED)
     rows = np.flatnonzero(is_typed & (table[ESTIMATE] >= GALE_KT))
-    warnings = np.full(len(data), "", object)
+    warnings = texts(len(data))
     if len(rows):
         land = land_share(data.column("lat")[rows], data.column("lon")[rows], 250)
         warnings[rows[land > 0.9]] = FAR_INLAND

@@ -4,8 +4,6 @@ import logging
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -126,14 +124,8 @@ class Recorder:
 
 def record_model(name: str) -> str:
     """The id of a new run to hold a model that was fitted elsewhere. It is written at once."""
-    with client() as opened, _run(opened, MODELS, name, {"zoo.kind": "model"}, time.time()) as run:
-        return run
-
-
-@contextmanager
-def _run(
-    opened: Any, experiment: str, name: str, tags: Mapping[str, str], started: float
-) -> Iterator[str]:
-    run_id = create_run(opened, experiment, name, tags, started).info.run_id
-    yield run_id
-    opened.set_terminated(run_id)
+    with client() as opened:
+        run = create_run(opened, MODELS, name, {"zoo.kind": "model"}, time.time())
+        run_id: str = run.info.run_id
+        opened.set_terminated(run_id)
+    return run_id
